@@ -1,0 +1,1 @@
+"""The demo plant's twins, served as a real plant would serve its data."""

@@ -1,0 +1,1 @@
+"""The link to a plant's OPC UA server."""
