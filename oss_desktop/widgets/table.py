@@ -1,0 +1,167 @@
+"""A read-only table of plain values, which sorts by value and exports as CSV."""
+
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from oss_desktop.widgets import theme
+from oss_desktop.widgets.controls import tip
+from oss_desktop.widgets.files import ask_to_save, save_csv
+from oss_desktop.widgets.words import number
+
+Cell = str | int | float | None
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_DISPLAY, _ALIGN, _COLOUR, _TIP = (
+    int(Qt.ItemDataRole.DisplayRole),
+    int(Qt.ItemDataRole.TextAlignmentRole),
+    int(Qt.ItemDataRole.ForegroundRole),
+    int(Qt.ItemDataRole.ToolTipRole),
+)
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_PRIORITIES = {shape: priority for priority, shape in theme.SHAPES.items()}
+
+
+class _Cells(QAbstractTableModel):
+    """`order` lists the rows as they are shown."""
+
+    columns: Sequence[str] = ()
+    rows: Sequence[Sequence[Cell]] = ()
+    order: Sequence[int] = ()
+    numeric: frozenset[int] = frozenset()
+    sorted_by = (-1, Qt.SortOrder.AscendingOrder)
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if role == _ALIGN:
+            return _RIGHT if section in self.numeric else _LEFT
+        return (
+            self.columns[section] if role == _DISPLAY and orientation is Qt.Orientation.Horizontal else None
+        )
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role == _ALIGN:
+            return _RIGHT if index.column() in self.numeric else _LEFT
+        if role not in (_DISPLAY, _COLOUR, _TIP):
+            return None
+        value = self.rows[self.order[index.row()]][index.column()]
+        text = str(value) if isinstance(value, str | int) else number(value)
+        if role == _COLOUR:
+            return getattr(theme.colours(), _PRIORITIES[text[0]]) if text[:1] in _PRIORITIES else None
+        return text if role == _DISPLAY else tip(text)
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self.sorted_by = column, order
+        self.fill(self.columns, self.rows)
+
+    def fill(self, columns: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
+        self.beginResetModel()
+        self.columns, self.rows, self.order = columns, rows, range(len(rows))
+        self.numeric = frozenset(
+            i for row in rows[:50] for i, value in enumerate(row) if isinstance(value, int | float)
+        )
+        column, order = self.sorted_by
+        if 0 <= column < len(columns):
+            backwards = order is Qt.SortOrder.DescendingOrder
+            self.order = sorted(self.order, key=lambda i: _rank(rows[i][column]), reverse=backwards)
+        self.endResetModel()
+
+
+class DataTable(QTableView):
+    """Row numbers are those given to `set_rows`, however the user has sorted them.
+
+    A cell that starts with one of `theme.SHAPES` takes that priority's colour. `empty` says what to do
+    when there are no rows.
+    """
+
+    chosen = Signal(int)
+    opened = Signal(int)
+
+    def __init__(self, columns: Sequence[str] = (), empty: str = "", sortable: bool = True) -> None:
+        super().__init__()
+        self.empty = empty
+        self._cells = _Cells(self)
+        self._cells.fill(tuple(columns), ())
+        self.setModel(self._cells)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(23)
+        header = self.horizontalHeader()
+        header.setStretchLastSection(True)
+        header.setHighlightSections(False)
+        header.setResizeContentsPrecision(20)
+        header.setMaximumSectionSize(420)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.setSortingEnabled(sortable)
+        self.activated.connect(self._activated)
+        export = QAction("Export as CSV…", self)
+        export.triggered.connect(self._ask_to_export)
+        self.addAction(export)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+    @property
+    def rows(self) -> Sequence[Sequence[Cell]]:
+        return self._cells.rows
+
+    def set_rows(self, rows: Iterable[Sequence[Cell]], columns: Sequence[str] | None = None) -> None:
+        """Equal rows change nothing. The selection stays on a row that is still there."""
+        new, names = [tuple(row) for row in rows], tuple(self._cells.columns if columns is None else columns)
+        if new == self.rows and names == self._cells.columns:
+            return
+        selected = self.selected()
+        kept = None if selected is None else self.rows[selected]
+        self._cells.fill(names, new)
+        self.resizeColumnsToContents()
+        if kept is not None and kept in new:
+            self.select(new.index(tuple(kept)))
+
+    def selected(self) -> int | None:
+        rows = self.selectionModel().selectedRows()
+        return self._cells.order[rows[0].row()] if rows else None
+
+    def select(self, row: int) -> None:
+        self.selectRow(self._cells.order.index(row))
+
+    def export_csv(self, path: Path) -> None:
+        save_csv(path, self._cells.columns, (self.rows[i] for i in self._cells.order))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.rows:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme.colours().muted)
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect(), flags, self.empty)
+
+    def selectionChanged(self, selected: Any, deselected: Any) -> None:
+        super().selectionChanged(selected, deselected)
+        if (row := self.selected()) is not None:
+            self.chosen.emit(row)
+
+    def _activated(self, index: QModelIndex) -> None:
+        self.opened.emit(self._cells.order[index.row()])
+
+    def _ask_to_export(self) -> None:
+        ask_to_save(self, "Export the table", "csv", self.export_csv)
+
+
+def _rank(value: Cell) -> tuple[int, float, str]:
+    if isinstance(value, str):
+        return 1, 0.0, value.casefold()
+    return (2, 0.0, "") if value is None or math.isnan(value) else (0, value, "")

@@ -1,0 +1,52 @@
+"""Numbers and times as operators read and type them."""
+
+import math
+import re
+from datetime import datetime, tzinfo
+
+from oss_desktop.sdk import DAY_S, HOUR_S, MINUTE_S, Prediction, Refusal
+
+MISSING = "–"
+
+
+def number(value: float | None, decimals: int | None = None) -> str:
+    """About four significant digits unless `decimals` is given; a dash for no value."""
+    if value is None or not math.isfinite(value):
+        return MISSING
+    grouping = "," if abs(value) >= 10_000 else ""
+    if decimals is None and abs(value) < 1000:
+        return f"{value:.4g}"
+    return f"{value:z{grouping}.{decimals or 0}f}"
+
+
+def with_interval(prediction: Prediction) -> tuple[str, str]:
+    """The value and its 90% interval, with as many digits as the interval's width justifies."""
+    below, above = prediction.value - prediction.low, prediction.high - prediction.value
+    half = max(below, above)
+    decimals = min(4, max(0, -math.floor(math.log10(half / 3)))) if half > 0 else None
+    value = number(prediction.value, decimals)
+    if min(below, above) >= 0.75 * half:
+        return value, f"±{number(half, decimals)}"
+    return value, f"{number(prediction.low, decimals)} to {number(prediction.high, decimals)}"
+
+
+def clock(time: float, zone: tzinfo, pattern: str = "%H:%M:%S") -> str:
+    return datetime.fromtimestamp(time, zone).strftime(pattern)
+
+
+def duration(seconds: float) -> str:
+    for size, word in ((DAY_S, "d"), (HOUR_S, "h"), (MINUTE_S, "min")):
+        if abs(seconds) >= 2 * size:
+            return f"{seconds / size:.0f} {word}"
+    return f"{seconds:z.0f} s"
+
+
+def read_number(text: str) -> float:
+    """A typed number, with a decimal point or comma. 1,600 could mean either, so it is refused."""
+    typed = "".join(text.split()).replace("−", "-")
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", typed):
+        raise Refusal(f"{typed} is ambiguous. Type {typed.replace(',', '')} or {typed.replace(',', '.')}.")
+    try:
+        return float(typed.replace(",", "."))
+    except ValueError:
+        raise Refusal(f"“{text.strip()}” is not a number. Type digits only, such as 12.5.") from None
