@@ -1,0 +1,73 @@
+"""Finds spikes and frozen instruments, from earlier samples alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from oss_bfgas import gaps
+from oss_bfgas.signals import ANALYSER, BLAST, FLOW, HOLDER, PRESSURE, QUANTITIES, STOVE_BFG, STOVE_COG
+from oss_desktop.sdk import MINUTE_S, Floats
+
+WATCHED = (*QUANTITIES, *ANALYSER, BLAST, PRESSURE, HOLDER)
+NEVER_STEADY = (FLOW, *ANALYSER)
+INSTRUMENT = dict.fromkeys(ANALYSER, "analyser") | dict.fromkeys((STOVE_BFG, STOVE_COG), "stoves")
+LONGEST_SPIKE_S = 2 * MINUTE_S
+SHORTEST_FREEZE_S = 8 * MINUTE_S
+SHORTEST_FREEZE_STEPS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Screen:
+    """For each signal, the jump that is too large and the number of equal samples that is too many."""
+
+    jump: Floats
+    repeats: Floats
+
+    @classmethod
+    def fit(cls, names: Sequence[str], raw: Floats, step_s: float) -> "Screen":
+        latest, _ = gaps.held(raw)
+        jumps, runs = _jumps(raw, latest), _runs(raw, latest)
+        jump, repeats = np.full((2, len(names)), np.inf)
+        for row, name in enumerate(names):
+            if name in WATCHED and (jumps[row] > 0).any():
+                jump[row] = 2.5 * gaps.typical_size(jumps[row], 0.99)
+            if name in NEVER_STEADY:
+                usual = gaps.typical_size(runs[row][:-1][np.diff(runs[row]) < 1] + 1.0, 0.95)
+                repeats[row] = max(SHORTEST_FREEZE_STEPS, SHORTEST_FREEZE_S / step_s, 3 * usual)
+        return cls(jump, repeats)
+
+    def faults(self, names: Sequence[str], raw: Floats, step_s: float) -> tuple[np.ndarray, np.ndarray]:
+        """Where the spikes are, and where an instrument is frozen."""
+        spikes, frozen = np.zeros((2, *raw.shape), bool)
+        rows = [row for row, name in enumerate(names) if name in WATCHED]
+        watched = raw[rows]
+        latest, _ = gaps.held(watched)
+        frozen[rows] = (_runs(watched, latest) + 1 >= self.repeats[rows, None]) & (watched > 0)
+        jumped = _jumps(watched, latest) > self.jump[rows, None]
+        instruments = np.array([INSTRUMENT.get(names[row], names[row]) for row in rows])
+        longest = max(int(LONGEST_SPIKE_S / step_s), 1)
+        for row, step in zip(*np.nonzero(jumped), strict=True):
+            # A jump that lasts, or that a second instrument sees, is the furnace.
+            lasting = jumped[row, max(step - longest, 0) : step].all()
+            seconded = jumped[instruments != instruments[row], max(step - 1, 0) : step + 1].any()
+            spikes[rows[row], step] = not (lasting or seconded)
+        return spikes, frozen
+
+
+def _jumps(raw: Floats, latest: Floats) -> Floats:
+    """How far each sample is from the median of the three before it."""
+    first, second, third = latest[:, :-3], latest[:, 1:-2], latest[:, 2:-1]
+    middle = np.maximum(np.minimum(first, second), np.minimum(np.maximum(first, second), third))
+    jumps = np.zeros(raw.shape)
+    jumps[:, 3:] = np.abs(raw[:, 3:] - middle)
+    return jumps
+
+
+def _runs(raw: Floats, latest: Floats) -> np.ndarray:
+    """How many samples in a row have repeated the one before them."""
+    present = ~np.isnan(raw)
+    changed = present.copy()
+    changed[:, 1:] &= raw[:, 1:] != latest[:, :-1]
+    count = present.cumsum(axis=1, dtype=np.int32)
+    return count - np.maximum.accumulate(count * changed, axis=1)

@@ -1,0 +1,44 @@
+"""The hard limits of the holder and the export, which bind every method."""
+
+import math
+from dataclasses import dataclass
+
+from oss_bfgas.settings import DISPATCH_S, GasSettings
+from oss_desktop.sdk import MINUTE_S
+
+
+@dataclass(frozen=True)
+class Limits:
+    minimum_nm3: float
+    flare_nm3: float
+    least_export_nm3_h: float
+    most_export_nm3_h: float
+    ramp_nm3_h_min: float
+
+    @classmethod
+    def of(cls, settings: GasSettings) -> "Limits | None":
+        """None for a plant without a holder."""
+        minimum, flare = settings.holder_minimum_nm3, settings.holder_flare_nm3
+        most, ramp = settings.most_export_nm3_h, settings.export_ramp_nm3_h_min
+        if minimum is None or flare is None or most is None or ramp is None:
+            return None
+        return cls(minimum, flare, settings.least_export_nm3_h, most, ramp)
+
+    @property
+    def room_nm3(self) -> float:
+        return self.flare_nm3 - self.minimum_nm3
+
+    @property
+    def middle_nm3(self) -> float:
+        return (self.flare_nm3 + self.minimum_nm3) / 2
+
+    @property
+    def largest_move_nm3_h(self) -> float:
+        return self.ramp_nm3_h_min * DISPATCH_S / MINUTE_S
+
+    def allowed(self, wanted_nm3_h: float, present_nm3_h: float) -> float:
+        """The nearest round set point that the ramp can reach and, before all, that is in range."""
+        grain = 10.0 ** math.floor(math.log10(self.largest_move_nm3_h / 10))
+        low, high = present_nm3_h - self.largest_move_nm3_h, present_nm3_h + self.largest_move_nm3_h
+        grains = min(max(round(wanted_nm3_h / grain), math.ceil(low / grain)), math.floor(high / grain))
+        return min(max(grains * grain, self.least_export_nm3_h), self.most_export_nm3_h)
