@@ -1,0 +1,1 @@
+"""The ways to choose a dose, and the forecast that they share."""
