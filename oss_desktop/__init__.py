@@ -1,0 +1,1 @@
+"""Operator support for steel and ferroalloy plants."""

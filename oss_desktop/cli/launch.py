@@ -1,0 +1,52 @@
+"""Opens the window, and turns any failure of a command into one message."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from oss_desktop.engine.logs import log_to_file
+from oss_desktop.engine.site import Site, user_folder
+
+
+def has_display() -> bool:
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    return sys.platform != "linux" or any(os.environ.get(name) for name in screens)
+
+
+def require_display(remedy: str) -> None:
+    if not has_display():
+        sys.exit(f"There is no display to open the window on. {remedy}")
+
+
+def launch(plant_file: Path | None, home: Path | None) -> int:
+    require_display("Use `oss-desktop run --headless`, or see `oss-desktop --help`.")
+    site = Site.find(plant_file, home)
+    if plant_file:  # a plant that was asked for by name is checked before any window opens
+        from oss_desktop.engine.plant import read_plant
+
+        read_plant(site.plant_file)
+    from oss_desktop.shell.app import open_window
+
+    return open_window(site)
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception as error:
+        from oss_desktop.engine.plugins import describe
+        from oss_desktop.sdk import Refusal
+
+        if isinstance(error, Refusal):
+            sys.exit(str(error))
+        path = log_to_file(user_folder(), "command")
+        logging.getLogger(__name__).exception("unexpected error")
+        sys.exit(
+            f"Unexpected error: {describe(error)}. The details are in {path}; send it to your integrator."
+        )

@@ -1,0 +1,62 @@
+"""The `replay` command."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from oss_desktop.cli import terminal
+
+app = typer.Typer()
+
+
+@app.command()
+def replay(
+    unit_name: terminal.UnitName,
+    history_path: terminal.HistoryPath,
+    model: Annotated[Path, typer.Option(help="The model file.")],
+    out: Annotated[
+        Path | None, typer.Option(help="The JSON Lines file; without it, the window opens.")
+    ] = None,
+    ask: Annotated[Path | None, typer.Option(help="A CSV of time,heat to answer.")] = None,
+    settings: terminal.SettingsFile = None,
+) -> None:
+    """Write the advice that a model would have given, or watch it in the window."""
+    from oss_desktop.history.files import read_questions
+    from oss_desktop.history.output import whole_file
+    from oss_desktop.sdk import Station, to_iso
+    from oss_desktop.training.replay import Question, answers, moments
+
+    unit = terminal.find_unit(unit_name)
+    given = terminal.read_settings(settings, unit)
+    station = Station(unit, terminal.read_model(model, unit, given), given)
+    history = terminal.open_history(history_path, unit)
+    if out is None:
+        from oss_desktop.cli.launch import require_display
+        from oss_desktop.engine.messages import OpenReplay
+        from oss_desktop.engine.site import Site
+
+        require_display("Give --out to write the advice to a file.")
+        from oss_desktop.shell.app import open_window
+
+        opening = OpenReplay(history_path.name, unit.name, history_path.resolve(), model.resolve(), given)
+        raise typer.Exit(open_window(Site.find(), opening))
+
+    questions = [Question(*asked) for asked in read_questions(ask)] if ask else moments(unit, history)
+    waiting: dict[int, str] = {}  # answers that came before their turn
+    written = 0
+    with (
+        whole_file(out) as temporary,
+        temporary.open("w", encoding="utf-8") as lines,
+        terminal.progress_bar() as progress,
+    ):
+        for position, advice in answers(station, history, questions, progress):
+            time, heat, _ = questions[position]
+            waiting[position] = json.dumps(
+                {"time": to_iso(time), "heat": heat, **advice.as_json()}, default=float
+            )
+            while written in waiting:
+                print(waiting.pop(written), file=lines)
+                written += 1
+    print(f"Wrote {written:,} answers to {out}.")

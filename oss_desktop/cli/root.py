@@ -1,0 +1,27 @@
+"""Gathers the commands and runs one."""
+
+import importlib
+import pkgutil
+
+import typer
+
+from oss_desktop import cli
+from oss_desktop.cli.launch import reporting_errors
+
+
+def gather() -> typer.Typer:
+    root = typer.Typer(
+        help="Operator support for steel and ferroalloy plants. With no command, it opens the window.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for module in pkgutil.iter_modules(cli.__path__):
+        if app := getattr(importlib.import_module(f"{cli.__name__}.{module.name}"), "app", None):
+            root.add_typer(app)
+    return root
+
+
+def run() -> None:
+    with reporting_errors():
+        gather()(prog_name="oss-desktop")

@@ -1,0 +1,1 @@
+"""Runs the stations of a plant."""

@@ -1,0 +1,83 @@
+"""The plant file: which stations there are, and where their samples come from."""
+
+import getpass
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from oss_desktop.sdk import Refusal, Settings, validated
+
+FORMAT = 1
+StationName = Annotated[str, StringConstraints(pattern=r"^\w[\w .-]*$", max_length=64)]
+
+
+class SourceEntry(BaseModel):
+    """A source's `kind`; its other keys are checked by that kind."""
+
+    model_config = ConfigDict(extra="allow", frozen=True)
+    kind: str
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
+
+
+class StationEntry(Settings):
+    """`model` is a file that serves a replay or a twin until a model is approved. Live stations ignore it."""
+
+    unit: str
+    title: str = ""
+    model: Path | None = None
+    settings: dict[str, Any] = Field(default_factory=dict)
+    sources: tuple[SourceEntry, ...] = ()
+
+
+class JournalEntry(Settings):
+    """Nothing is deleted unless `keep_days` is given."""
+
+    keep_days: float | None = Field(None, ge=7)
+    backup_folder: Path | None = None
+    backups_kept: int = Field(7, ge=1)
+
+
+class Plant(Settings):
+    format: int = Field(FORMAT, le=FORMAT)
+    name: str = ""
+    timezone: ZoneInfo = ZoneInfo("UTC")
+    database: str | None = Field(None, repr=False)
+    engineers: tuple[str, ...] | None = None
+    disabled_plugins: tuple[str, ...] = ()
+    journal: JournalEntry = JournalEntry()
+    stations: dict[StationName, StationEntry] = Field(default_factory=dict)
+
+    def station(self, name: str) -> StationEntry:
+        if name not in self.stations:
+            raise Refusal(f"The plant has no station {name!r}. Choose one of: {', '.join(self.stations)}.")
+        return self.stations[name]
+
+    @property
+    def user_is_engineer(self) -> bool:
+        """Everyone is, unless the plant file names the engineers' system accounts."""
+        return self.engineers is None or getpass.getuser().casefold() in map(str.casefold, self.engineers)
+
+    def require_engineer(self, deed: str) -> None:
+        if not self.user_is_engineer:
+            raise Refusal(f"Only an engineer named in the plant file may {deed}. Ask one to do it.")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise Refusal(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except UnicodeError:
+        raise Refusal(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise Refusal(f"{path} is not valid TOML: {error}. Correct that line.") from None
+
+
+def read_plant(path: Path) -> Plant:
+    return validated(Plant, read_toml(path), str(path))

@@ -1,0 +1,61 @@
+"""Where a plant's file and data are. This loads nothing heavy, so that the engine can start first."""
+
+import shutil
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+
+import platformdirs
+
+DEMO_PLANT = Path(str(resources.files("oss_resources"))) / "demo" / "plant.toml"
+
+
+@dataclass(frozen=True)
+class Site:
+    """A plant file, and the home folder that holds its journal and models."""
+
+    plant_file: Path
+    home: Path
+
+    @classmethod
+    def find(cls, plant_file: Path | None = None, home: Path | None = None) -> "Site":
+        """What was asked for; or else the plant last opened; or else the demo plant."""
+        if plant_file is None:
+            last = _last_site()
+            if last and (home is None or home.resolve() == last.home):
+                return last
+            return cls.demo(home)
+        plant_file = plant_file.resolve()
+        return cls(plant_file, (home or plant_file.with_name(f"{plant_file.stem}-home")).resolve())
+
+    @classmethod
+    def demo(cls, home: Path | None = None) -> "Site":
+        """The demo plant, copied into its home so that it can be edited."""
+        home = (home or user_folder() / "demo").resolve()
+        shutil.copytree(DEMO_PLANT.parent, home / "demo", dirs_exist_ok=True, copy_function=_copy_demo_file)
+        return cls(home / "demo" / DEMO_PLANT.name, home)
+
+    def remember(self) -> None:
+        user_folder().mkdir(parents=True, exist_ok=True)
+        (user_folder() / "last-plant.txt").write_text(f"{self.plant_file}\n{self.home}", encoding="utf-8")
+
+
+def user_folder() -> Path:
+    return platformdirs.user_data_path("oss-desktop", appauthor=False)
+
+
+def _last_site() -> Site | None:
+    note = user_folder() / "last-plant.txt"
+    paths = note.read_text(encoding="utf-8").splitlines() if note.exists() else []
+    if len(paths) != 2:
+        return None
+    site = Site(*map(Path, paths))
+    return Site.demo(site.home) if site.plant_file == site.home / "demo" / DEMO_PLANT.name else site
+
+
+def _copy_demo_file(source: str, target: str) -> None:
+    """The models follow the installed version; an edited plant file is kept."""
+    if not Path(target).exists() or (
+        source.endswith(".ossmodel") and Path(source).read_bytes() != Path(target).read_bytes()
+    ):
+        shutil.copyfile(source, target)

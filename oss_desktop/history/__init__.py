@@ -1,0 +1,1 @@
+"""Reads plant files and histories into samples, and writes histories."""

@@ -1,0 +1,1 @@
+"""The statistics and learners that units share."""

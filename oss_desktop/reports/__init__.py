@@ -1,0 +1,1 @@
+"""Heat, shift and model reports."""

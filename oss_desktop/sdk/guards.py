@@ -1,0 +1,77 @@
+"""The rules that bind the advice of every unit and method."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+from oss_desktop.sdk.advice import Action, Advice
+from oss_desktop.sdk.heats import CLOSES_AFTER_S, Heat
+from oss_desktop.sdk.known import MOST_SAMPLES_A_HEAT
+from oss_desktop.sdk.samples import ABORTED, ACCEPTED, GAP, LINK, Sample
+from oss_desktop.sdk.signals import Kind
+from oss_desktop.sdk.unit import Unit
+
+IMPOSSIBLE = "The model gave an impossible"
+
+
+def reason_for_silence(unit: Unit, heat: Heat, links: Iterable[Sample], now: float) -> str | None:
+    """Why the tracker must not even be asked."""
+    word = unit.heat_word
+    if down := [link.signal.removeprefix(LINK) for link in links if link.text == "down"]:
+        return f"No data is arriving from {', '.join(down)}. Use the plant's own screens until it is back."
+    if not heat.id:
+        return None if unit.continuous else f"No {word} is in progress."
+    if not heat.log:
+        return f"Nothing is known of {word} {heat.id}. Check its number."
+    if len(heat.log) > MOST_SAMPLES_A_HEAT:
+        return f"This {word} has over {MOST_SAMPLES_A_HEAT:,} samples. Check that its number changes."
+    if heat.value(ABORTED):
+        return f"This {word} was aborted."
+    if now - heat.last >= CLOSES_AFTER_S:
+        return f"This {word} is closed: nothing has happened to it for 12 hours."
+    return None
+
+
+def guarded(unit: Unit, advice: Advice, heat: Heat, plant: Heat) -> Advice:
+    """The tracker's advice, less anything that is unsafe to show."""
+    if not all(math.isfinite(p.low + p.high) and p.low <= p.value <= p.high for p in advice.predictions):
+        return Advice(abstained=f"{IMPOSSIBLE} prediction. Ask an engineer to check it.")
+    action = advice.action
+    if action is None:
+        return advice
+    if advice.abstained:
+        return _withheld(advice, advice.abstained)
+    if heat.ended is not None:
+        return _withheld(advice, f"This {unit.heat_word} has ended.")
+    is_dose = action.name in unit.doses
+    amount = math.nan if action.amount is None and is_dose else action.amount
+    if amount is not None and not (math.isfinite(amount) and (amount > 0 or not is_dose)):
+        return _withheld(advice, f"{IMPOSSIBLE} amount. Ask an engineer to check it.")
+    if heat.id and _unmeasured_since_gap(unit, heat, plant):
+        return _withheld(advice, "Data was lost in an outage. Check the additions and measure again.")
+    if waiting := _unconfirmed_dose(unit, heat):
+        reason = f"The accepted {waiting} has not been recorded yet. If it is done, enter it; if not, undo."
+        return replace(advice, action=Action("wait", 1.0, "min"), plan=(), reasons=(reason,))
+    return advice
+
+
+def _withheld(advice: Advice, reason: str) -> Advice:
+    return replace(advice, action=None, plan=(), abstained=reason)
+
+
+def _unmeasured_since_gap(unit: Unit, heat: Heat, plant: Heat) -> bool:
+    gap = plant.latest(GAP)
+    if gap is None or gap.time <= heat.opened:
+        return False
+    since = (unit.signals.find(s.signal) for s in heat.samples if s.time >= gap.time and s.usable)
+    return not any(signal and signal.kind is Kind.READING for signal in since)
+
+
+def _unconfirmed_dose(unit: Unit, heat: Heat) -> str | None:
+    """The dose that the operator accepted and the plant has not yet reported."""
+    doses = [sample for sample in heat.all(ACCEPTED) if sample.text in unit.doses]
+    if not doses:
+        return None
+    accepted = doses[-1]
+    reports = (sample for name in unit.doses[accepted.text] for sample in heat.all(name))
+    return None if any(sample.known_at >= accepted.known_at for sample in reports) else accepted.text

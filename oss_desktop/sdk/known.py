@@ -1,0 +1,110 @@
+"""What a station knows: its recent heats and tags, in bounded memory."""
+
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from oss_desktop.sdk.heats import FORGOTTEN_AFTER_S, Heat, new_heat
+from oss_desktop.sdk.history import History, Series
+from oss_desktop.sdk.samples import LINK, Sample
+from oss_desktop.sdk.signals import Signals
+from oss_desktop.sdk.tags import Tags
+
+MOST_HEATS = 5_000
+MOST_SAMPLES_A_HEAT = 20_000
+MOST_SAMPLES_A_TAG = 30_000
+MOST_PLANT_SAMPLES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """All that a tracker may use at `now`. `heats` has the one that was last heard of at its end."""
+
+    now: float
+    heats: Mapping[str, Heat]
+    tags: Tags
+
+
+class _Buffer:
+    """A tag's samples in arrays that grow without copying. Rows once written never change."""
+
+    def __init__(self, series: Series) -> None:
+        self.series = series
+        self._room: Series | None = None
+
+    def extend(self, more: Series, forget_before: float) -> None:
+        size, count = len(self.series.time), len(more.time)
+        if self._room is None or size + count > len(self._room.time):
+            old = max(int(self.series.known_at.searchsorted(forget_before)), size - MOST_SAMPLES_A_TAG)
+            size -= old
+            self._room = Series._make(np.empty((size + count) * 5 // 4 + 256, c.dtype) for c in more)
+            for column, kept in zip(self._room, self.series, strict=True):
+                column[:size] = kept[old:]
+        for column, new in zip(self._room, more, strict=True):
+            column[size : size + count] = new
+        self.series = self._room.take(slice(size + count))
+
+
+class Memory(Mapping[str, Series]):
+    """The store behind `Known`. `plant` holds the texts that belong to no heat."""
+
+    def __init__(self, signals: Signals, memory_s: float) -> None:
+        self._signals = signals
+        self._memory_s = memory_s
+        self._buffers: dict[str, _Buffer] = {}
+        self.heats: OrderedDict[str, Heat] = OrderedDict()
+        self.plant = Heat("")
+        self.links: dict[str, Sample] = {}
+
+    def at(self, now: float) -> Known:
+        return Known(now, self.heats, Tags(self, self._signals, now, self._memory_s, MOST_SAMPLES_A_TAG))
+
+    def add_tags(self, tags: Mapping[str, Series], settled_until: float) -> None:
+        for name, series in tags.items():
+            if name in self._buffers:
+                self._buffers[name].extend(series, settled_until - self._memory_s)
+            else:
+                self._buffers[name] = _Buffer(series)
+
+    def add(self, sample: Sample) -> None:
+        if sample.signal.startswith(LINK):
+            self.links[sample.signal] = sample
+        elif not sample.heat:
+            self.plant = Heat("", (*self.plant.log[1 - MOST_PLANT_SAMPLES :], sample))
+        else:
+            self._forget(sample.known_at - FORGOTTEN_AFTER_S)
+            heat = self.heats.get(sample.heat) or new_heat(sample.heat, self._signals)
+            if len(heat.log) <= MOST_SAMPLES_A_HEAT:
+                self.heats[heat.id] = heat.plus(sample)
+                self.heats.move_to_end(heat.id)
+
+    def _forget(self, before: float) -> None:
+        while self.heats:
+            oldest = next(iter(self.heats.values()))
+            if len(self.heats) <= MOST_HEATS and oldest.log[-1].known_at >= before:
+                return
+            del self.heats[oldest.id]
+
+    def copy(self) -> "Memory":
+        """An independent memory that shares what can no longer change."""
+        copy = Memory(self._signals, self._memory_s)
+        copy.heats, copy.plant, copy.links = self.heats.copy(), self.plant, dict(self.links)
+        copy.add_tags(self, -np.inf)
+        return copy
+
+    def history(self) -> History:
+        """The samples that would fill another memory like this one."""
+        heats = (self.plant, *self.heats.values())
+        rows = History.of([*self.links.values(), *(sample for heat in heats for sample in heat.log)]).rows
+        return History(rows, dict(self))
+
+    def __getitem__(self, name: str) -> Series:
+        return self._buffers[name].series
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._buffers)
+
+    def __len__(self) -> int:
+        return len(self._buffers)

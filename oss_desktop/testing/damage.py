@@ -1,0 +1,43 @@
+"""The ways in which real data goes wrong, applied to a clean history."""
+
+import numpy as np
+
+from oss_desktop.sdk import History, Quality, Rows, Series
+
+WILD_VALUES = (np.nan, 0.0, -1.0, 9999.0, 65535.0, 1e30, np.inf)
+
+
+def shuffled_and_repeated(history: History, random: np.random.Generator) -> History:
+    """The same facts: each instant's rows in another order, and some samples twice."""
+
+    def again(count: int) -> np.ndarray:
+        return random.permutation(
+            np.concatenate([np.arange(count), np.flatnonzero(random.random(count) < 0.1)])
+        )
+
+    return History(
+        Rows.of(*history.rows.take(again(len(history.rows.time)))),
+        {name: Series.of(*tag.take(np.sort(again(len(tag.time))))) for name, tag in history.tags.items()},
+    )
+
+
+def without(history: History, prefix: str) -> History:
+    kept = np.array([not signal.startswith(prefix) for signal in history.rows.signal], bool)
+    tags = {name: series for name, series in history.tags.items() if not name.startswith(prefix)}
+    return History(history.rows.take(kept), tags)
+
+
+def spoiled(history: History, random: np.random.Generator, share: float = 0.05) -> History:
+    """With a share each of the samples lost, late, marked bad and wild."""
+
+    def spoil(part: Rows | Series) -> dict[str, np.ndarray]:
+        lost, late, bad, wild = random.random((4, len(part.time))) < share
+        columns = part._asdict() | {
+            "known_at": part.known_at + late * random.integers(1, 1800, len(late)),
+            "quality": np.where(bad, Quality.BAD, part.quality),
+            "value": np.where(wild, random.choice(WILD_VALUES, len(wild)), part.value),
+        }
+        return {name: column[~lost] for name, column in columns.items()}
+
+    tags = {name: Series.of(**spoil(series)) for name, series in history.tags.items()}
+    return History(Rows.of(**spoil(history.rows)), tags)

@@ -1,0 +1,1 @@
+"""Training and scoring, for the wizard and the command line alike."""

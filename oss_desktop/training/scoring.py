@@ -1,0 +1,129 @@
+"""Holds predictions against what was measured, and heats against their aims."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+
+from oss_desktop.learning.metrics import Estimate, mean_with_interval, r2
+from oss_desktop.sdk import (
+    HOUR_S,
+    Checked,
+    Heat,
+    History,
+    Outcome,
+    Progress,
+    Review,
+    Score,
+    Station,
+    Tags,
+    Unit,
+    heats_of,
+    quietly,
+)
+from oss_desktop.training.replay import Question, answers
+
+SHIFT_S = 8 * HOUR_S
+FEWEST_TO_JUDGE = 30
+
+
+def reviews(unit: Unit, settings: Any, history: History) -> list[Review]:
+    """The history's heats in the order of opening; or, for a unit without any, its eight-hour shifts."""
+    tags = Tags(history.tags, unit.signals)
+    if unit.has_heats:
+        return [Review(h, h.opened, h.last, tags, settings) for h in heats_of(history, unit.signals)]
+    starts = (history.periods(SHIFT_S) - SHIFT_S).tolist()
+    return [Review(Heat(shift_name(start)), start, start + SHIFT_S, tags, settings) for start in starts]
+
+
+def shift_name(start: float) -> str:
+    return f"{datetime.fromtimestamp(start, UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def replayed(
+    station: Station, history: History, chosen: Sequence[Review], progress: Progress = quietly
+) -> list[Review]:
+    """The reviews, each with what a fresh station said at each of the unit's checks."""
+    unit = station.unit
+    checks = [list(unit.checks(review)) for review in chosen]
+    questions: dict[tuple[float, str, str], Question] = {}
+    keys = []
+    for review, its_checks in zip(chosen, checks, strict=True):
+        heat = review.heat.id if unit.has_heats else ""
+        for check in its_checks:
+            keys.append((check.time, heat, repr(check.action)))
+            questions[keys[-1]] = Question(check.time, heat, check.action)
+    asked = list(questions)
+    found = {asked[i]: advice for i, advice in answers(station, history, list(questions.values()), progress)}
+    advice = (found[key] for key in keys)
+    return [
+        replace(review, checked=[Checked(check, next(advice)) for check in its_checks])
+        for review, its_checks in zip(chosen, checks, strict=True)
+    ]
+
+
+def all_checked(chosen: Iterable[Review]) -> list[Checked]:
+    return [checked for review in chosen for checked in review.checked]
+
+
+def scores(checked: Sequence[Checked]) -> tuple[Score, ...]:
+    """A score for each prediction that was checked."""
+    return tuple(_score(name, checked) for name in dict.fromkeys(one.check.name for one in checked))
+
+
+def _score(name: str, checked: Sequence[Checked]) -> Score:
+    pairs = [(one.check.measured, one.prediction) for one in checked if one.check.name == name]
+    given = [(measured, p) for measured, p in pairs if p]
+    if not given:
+        return Score(name, "", len(pairs), 0.0, *[math.nan] * 6)
+    measured, value, low, high = np.array([(m, p.value, p.low, p.high) for m, p in given]).T
+    return Score(
+        name,
+        given[0][1].unit,
+        len(pairs),
+        len(given) / len(pairs),
+        *mean_with_interval(np.abs(value - measured)),
+        bias=float(np.mean(value - measured)),
+        r2=r2(value, measured),
+        coverage=float(np.mean((low <= measured) & (measured <= high))),
+    )
+
+
+def paired_difference(first: Sequence[Checked], second: Sequence[Checked], name: str) -> Estimate:
+    """The first model's absolute error less the second's, on the same checks, where both answered."""
+    return mean_with_interval(_differences(first, second, name))
+
+
+def _differences(first: Sequence[Checked], second: Sequence[Checked], name: str) -> list[float]:
+    return [
+        abs(ours.value - a.check.measured) - abs(theirs.value - b.check.measured)
+        for a, b in zip(first, second, strict=True)
+        if a.check.name == name and (ours := a.prediction) and (theirs := b.prediction)
+    ]
+
+
+def verdict(
+    checked: Sequence[Checked], other: Sequence[Checked], name: str, rival: str = "the baseline"
+) -> str:
+    """In plain words, whether the first model predicts `name` better than its rival."""
+    differences = _differences(checked, other, name)
+    if len(differences) < FEWEST_TO_JUDGE:
+        return (
+            f"Too little data to judge {name}: {len(differences)} measurements to compare with {rival}, "
+            f"and at least {FEWEST_TO_JUDGE} are needed."
+        )
+    value, low, high = mean_with_interval(differences)
+    judgement = "Better than" if high < 0 else "Worse than" if low > 0 else "No better than"
+    unit = _score(name, checked).unit
+    return (
+        f"{judgement} {rival} on {name}: error {value:+.3g} {unit} (95% interval {low:+.3g} to {high:+.3g})."
+    )
+
+
+def kpis(unit: Unit, outcomes: Sequence[Outcome]) -> dict[str, Estimate]:
+    """Each of the unit's KPIs that applies to any of the heats."""
+    values = {kpi.name: [o.kpis[kpi.name] for o in outcomes if kpi.name in o.kpis] for kpi in unit.kpis}
+    return {name: mean_with_interval(its_values) for name, its_values in values.items() if its_values}

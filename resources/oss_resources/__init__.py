@@ -1,0 +1,1 @@
+"""The icon, the demo plant, example files and the plugin template."""
