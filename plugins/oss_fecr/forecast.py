@@ -1,0 +1,87 @@
+"""One tap's prediction, with its interval, its chances and what goes with it."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from oss_desktop.learning.intervals import Calibrator
+from oss_desktop.sdk import Floats, Prediction, Tags
+from oss_fecr.features import Moment
+from oss_fecr.limits import pending_taps, plausible
+from oss_fecr.predictor import Parameters, Predictor
+from oss_fecr.signals import MOST_SILICON_PERCENT, RECIPE, TAG, TAP_RESULTS, plain_name
+from oss_fecr.state import Driver
+
+WIDER_FOR_EACH_SENSOR = 0.01  # a changed furnace is a doubt beyond what the training rows can show
+MOST_SENSORS_COUNTED = 15
+SMALLEST_DRIVER_PERCENT = 0.005
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """`row` is the filled, standardised input. `lost` names the signals that had to be estimated."""
+
+    predictor: Predictor
+    calibrator: Calibrator
+    weights: Floats
+    row: Floats
+    score: float
+    spread: float
+    lost: tuple[str, ...]
+    new: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls, parameters: Parameters, weights: Floats, calibrator: Calibrator, moment: Moment, tags: Tags
+    ) -> "Forecast":
+        predictor = parameters.predictor
+        layout = predictor.layout
+        rows = layout.rows([moment], tags)
+        filled, unfilled = predictor.filled(rows)
+        gaps = (
+            layout.inputs[column] for column in np.flatnonzero(np.isnan(predictor.scaling.standard(rows)))
+        )
+        lost = sorted({signal for signal, _ in gaps if not signal.startswith(TAP_RESULTS)})
+        unseen = (name for name in tags.series.keys() - parameters.seen if name.startswith((TAG, RECIPE)))
+        new = sorted(name for name in unseen if len(tags.raw(name).time))
+        early = 0.0
+        if moment.own is None and moment.earlier:
+            early = max(1 - (moment.time - moment.earlier[0].start) / layout.period_s, 0)
+        spread = float(parameters.doubt.spread(pending_taps(moment), unfilled[0], early))
+        spread *= 1 + WIDER_FOR_EACH_SENSOR * min(len(lost) + len(new), MOST_SENSORS_COUNTED)
+        score = float(predictor.score(filled, weights)[0])
+        return cls(predictor, calibrator, weights, filled[0], score, spread, tuple(lost), tuple(new))
+
+    @property
+    def prediction(self) -> Prediction:
+        """The mean, which on a log scale lies a little above the middle of the interval."""
+        scale, half = self.predictor.scale, self.calibrator.half_width(self.spread)
+        skew = 0.0 if scale.offset is None else min(scale.deviation * (half / 1.645) ** 2, half) / 2
+        return plausible(*scale.percent([self.score + skew, self.score - half, self.score + half]).tolist())
+
+    def chance_above(self, percent: float) -> float:
+        margin = float(self.predictor.scale.score(percent)) - self.score
+        return self.calibrator.chance_above(margin, self.spread)
+
+    @property
+    def possible(self) -> Floats:
+        """The results that the recent errors would lead to."""
+        errors = self.calibrator.errors * math.exp(self.calibrator.stretch) * self.spread
+        return self.predictor.scale.percent(self.score + errors).clip(0, MOST_SILICON_PERCENT)
+
+    def drivers(self, count: int) -> tuple[Driver, ...]:
+        """The measured signals that move the linear part most, against their training means."""
+        shares: dict[str, float] = defaultdict(float)
+        terms = (self.weights[:-1] * self.row).tolist()
+        for (signal, _), term in zip(self.predictor.layout.inputs, terms, strict=True):
+            if signal not in self.lost:
+                shares[signal] += term
+        scale = self.predictor.scale
+        drivers = (
+            Driver(plain_name(signal), float(scale.percent(self.score) - scale.percent(self.score - share)))
+            for signal, share in sorted(shares.items(), key=lambda item: -abs(item[1]))[:count]
+        )
+        shown = (driver for driver in drivers if abs(driver.percent) >= SMALLEST_DRIVER_PERCENT)
+        return tuple(sorted(shown, key=lambda driver: -abs(driver.percent)))
