@@ -1,0 +1,270 @@
+"""Reads a table of any layout into channels: wide, long, a time for each column, or an operation a row."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from oss_desktop.history import names, qualities
+from oss_desktop.history.channels import Channel, Texts
+from oss_desktop.history.clocks import SettledOrders, times_of
+from oss_desktop.history.mapping import Decimal
+from oss_desktop.history.numbers import (
+    Cell,
+    Numbers,
+    as_text,
+    distinct,
+    is_text,
+    labels,
+    marks_in,
+    mask,
+    read_numbers,
+    sample,
+)
+from oss_desktop.history.questions import Choice, Question
+from oss_desktop.history.report import Fate, Report
+from oss_desktop.history.roles import Roles, roles_of
+from oss_desktop.history.sheets import MOST_COLUMNS, Sheet
+from oss_desktop.history.units import canonical, convert, convertible
+from oss_desktop.sdk import DAY_S, Quality, Refusal
+
+MOST_TAGS = 10 * MOST_COLUMNS
+MARKS = (Choice("point", "1,612.5: the point is the decimal mark"), Choice("comma", "1.612,5: the comma is"))
+NO_HEAT = ("-", "NULL", "null", "NaN", "nan", "N/A", "#N/A")
+
+
+def channels_of(sheet: Sheet, zone: str, report: Report, settled: SettledOrders) -> list[Channel]:
+    """Adds to the report only if nothing had to be asked."""
+    sheet, roles = roles_of(sheet)
+    if not roles.times and not roles.heat:
+        cause = f"{sheet.title} has no column of dates and times, and none of heats."
+        if sheet.separator and len(sheet.lines):
+            raise Refusal(f"{cause} Name it with --time, or set skip = true for this table in a mapping.")
+        report.note(f"{cause} It was left out.")
+        return []
+    table = _Table(sheet, roles, zone, settled)
+    channels = [channel for channel in (table.long() if roles.signal else table.wide()) if len(channel)]
+    report.extend(table.report)
+    return channels
+
+
+class _Table:
+    def __init__(self, sheet: Sheet, roles: Roles, zone: str, settled: SettledOrders) -> None:
+        self.sheet, self.roles, self.report = sheet, roles, Report()
+        self.tags = pd.factorize(labels(sheet.columns[roles.signal])) if roles.signal else None
+        self.times = times_of(sheet, roles, zone, self.report, settled, self.tags and self.tags[0])
+        size = len(sheet.lines)
+        time, start = self.times.get(roles.time, np.full(size, np.nan)), None
+        if roles.end:
+            start, end = time, self.times[roles.end]
+            end = np.where((start - end > DAY_S / 2) & (start - end < DAY_S), end + DAY_S, end)  # midnight
+            self.doubt(end < start, "ends before it starts")
+            time = np.fmax(start, end)
+        known_at = self.times.get(roles.known_at)
+        if known_at is not None:
+            unreadable = np.isnan(known_at) & self.filled(roles.known_at) & ~np.isnan(time)
+            self.doubt(unreadable, f"{roles.known_at!r} is not a time; taken as known at once")
+        rows, quality = np.arange(size), self.quality(roles.quality)
+        self.base = Channel(
+            "", sheet.table, sheet.title, rows, sheet.lines, time, time, quality, known_at, start
+        )
+        self.base = replace(self.base, heat=self.heats(), verbatim=roles.is_history)
+
+    def filled(self, *columns: str) -> NDArray[np.bool_]:
+        flags = np.zeros(len(self.sheet.lines), bool)
+        for name in columns:
+            flags |= mask(as_text(self.sheet.columns[name]).is_valid())
+        return flags
+
+    def doubt(self, rows: NDArray[np.bool_], reason: str) -> None:
+        self.report.add(Fate.DOUBTFUL, reason, self.sheet.title, self.sheet.lines[rows])
+
+    def drop(self, rows: NDArray[np.bool_], reason: str) -> None:
+        """Counts those of the rows that are not empty."""
+        index = np.flatnonzero(rows)
+        if len(index):
+            filled = [mask(as_text(cells.take(index)).is_valid()) for cells in self.sheet.columns.values()]
+            self.report.add(
+                Fate.DROPPED, reason, self.sheet.title, self.sheet.lines[index[np.any(filled, 0)]]
+            )
+
+    def heats(self) -> Texts | None:
+        if not self.roles.heat:
+            return None
+        heat = labels(self.sheet.columns[self.roles.heat])
+        if self.roles.is_history:
+            return heat
+        heat[pd.Series(heat, dtype=object).isin(NO_HEAT).to_numpy()] = ""
+        if rounded := [row for row, name in enumerate(heat[:50]) if re.fullmatch(r"\d[.,]\d+E\+\d+", name)]:
+            place = self.sheet.cell(self.roles.heat, rounded[0])
+            raise Refusal(f"{place} is a heat number that a spreadsheet has rounded. Use the original file.")
+        given = heat != ""
+        if self.roles.time and given.mean() <= 0.5 and pd.Index(heat[given]).is_unique and given[:1].all():
+            self.doubt(
+                ~given & ~np.isnan(self.times[self.roles.time]), "no heat; given that of the row above"
+            )
+            return heat[np.maximum.accumulate(np.where(given, np.arange(len(heat)), 0))]
+        return heat
+
+    def quality(self, name: str) -> NDArray[np.uint8]:
+        if not name:
+            return np.broadcast_to(np.uint8(Quality.GOOD), len(self.sheet.lines))
+        codes, texts = distinct(self.sheet.columns[name])
+        scheme = self.sheet.rule.quality_codes or qualities.SAID_BY_NAME.get(names.bare(name))
+        if (verdicts := qualities.verdicts(texts, scheme)) is None:
+            first = min((t for t in texts if qualities.code_of(t) is not None), key=len)
+            place = self.sheet.cell(name, int((codes == texts.index(first)).argmax()))
+            text = f"{place} is good in some systems and bad in others. Which quality codes are these?"
+            raise Question(text, "quality_codes", qualities.CHOICES)
+        return np.array(verdicts, np.uint8)[codes]
+
+    @cached_property
+    def marks(self) -> set[str]:
+        columns = (self.sheet.columns[name] for name in (*self.roles.values, self.roles.serial) if name)
+        return marks_in(sample(cells) for cells in columns if is_text(cells))
+
+    def numbers(self, name: str) -> Numbers:
+        def settle(row: int) -> Decimal:
+            text, separator = self.sheet.columns[name][row].as_py(), self.sheet.separator
+            if len(self.marks) == 1 and (separator or "." in text):
+                return "comma" if "comma" in self.marks else "point"
+            if not self.marks and ("," in text) == (separator == ";"):
+                return "comma" if separator == ";" else "point"
+            if names.is_label(name):
+                return "point"
+            place = self.sheet.cell(name, row)
+            raise Question(f"{place} could have decimals or thousands. Which is the mark?", "decimal", MARKS)
+
+        return read_numbers(self.sheet.columns[name], settle, self.sheet.rule.decimal)
+
+    def wide(self) -> Iterator[Channel]:
+        sheet, roles, base = self.sheet, self.roles, self.base
+        untimed = np.isnan(base.time)
+        if roles.time:
+            self.drop(untimed & ~self.filled(*roles.own_time), "no readable time")
+        elif not roles.times:
+            base = replace(base, timed_by="heat")
+        for name in roles.values:
+            cells, read = sheet.columns[name], self.numbers(name)
+            if name.startswith(("Column ", "Unnamed: ")) and (np.diff(read.value) == 1).all():
+                self.report.note(f"{sheet.title}: {name!r} was left out, as it only numbers the rows.")
+                continue
+            channel = replace(base, name=name, value=read.value, cells=cells, unit=sheet.units.get(name, ""))
+            if name in roles.own_quality:
+                channel = replace(channel, quality=self.quality(roles.own_quality[name]))
+            empty = read.kind == Cell.EMPTY
+            dense = empty.mean() < 0.5 and (not roles.heat or len(roles.values) == 1)
+            keep = (read.kind != Cell.DASH) & (~empty | (dense and bool(roles.time)))
+            if own := roles.own_time.get(name):
+                short = names.trimmed(name, frozenset({"valuey"})) or name
+                channel = replace(channel, name=short, time=self.times[own], start=None, timed_by="own time")
+                lost = np.isnan(channel.time) & ~empty & keep
+                self.report.add(Fate.DROPPED, "no readable time", sheet.title, sheet.lines[lost], name)
+                keep &= ~np.isnan(channel.time)
+            elif roles.time:
+                lost = untimed & keep & ~empty & self.filled(*roles.own_time)
+                self.report.add(Fate.DROPPED, "no readable time", sheet.title, sheet.lines[lost], name)
+                keep &= ~untimed
+            else:
+                channel = replace(channel, timed_by="heat")
+            yield self.formed(channel if keep.all() else channel.take(keep), read, None)
+        yield from self.moments()
+
+    def moments(self) -> Iterator[Channel]:
+        """The periods that rows span, and the times that stamp no value."""
+        roles, base = self.roles, self.base
+        name = names.trimmed(roles.time, names.TIME_WORDS, names.START_WORDS)
+        if base.start is not None and names.stem(roles.time, names.TIME_WORDS, names.START_WORDS):
+            spans = base.take(np.repeat(np.flatnonzero(base.time > base.start), 2))
+            on = np.resize([1.0, 0.0], len(spans))
+            time = np.where(on == 1, base.start[spans.rows], spans.time)
+            yield replace(spans, name=name, time=time, value=on, start=None, known_at=None, form="period")
+        for name, moment in self.times.items():
+            if name not in (roles.time, roles.end, roles.known_at, *roles.own_time.values()):
+                stamped = base.time if roles.time else moment
+                channel = replace(base, name=name, time=stamped, value=moment, form="time")
+                channel = channel.take(self.filled(name) & (np.isfinite(base.time) | (not roles.time)))
+                yield channel.without(np.isnan(channel.value), "no readable time", self.report)
+
+    def long(self) -> Iterator[Channel]:
+        sheet, roles = self.sheet, self.roles
+        assert self.tags is not None
+        codes, tags = self.tags
+        if len(tags) > MOST_TAGS:
+            raise Refusal(f"{sheet.title} has {len(tags):,} tags; the limit is {MOST_TAGS:,}. Export fewer.")
+        marker = np.array([tag.upper().startswith("$RT_") for tag in tags], bool)[codes]
+        untimed = np.isnan(self.base.time) & bool(roles.time)
+        unnamed = (tags == "")[codes]
+        self.drop(marker, "a marker of the logger, not data")
+        self.drop(untimed & ~marker, "no readable time")
+        self.drop(unnamed & ~untimed, "no tag name")
+        used = {roles.time, roles.end, roles.known_at, roles.heat, roles.signal, roles.value, roles.quality}
+        used |= {roles.unit, roles.serial, *(("text", "known_at") if roles.is_history else ())}
+        if unused := [name for name in sheet.columns if name not in used]:
+            self.report.note(f"{sheet.title}: these columns were not used: {', '.join(unused)}.")
+        read = self.numbers(roles.value)
+        units = labels(sheet.columns[roles.unit]) if roles.unit else None
+        base = replace(self.base, value=read.value, cells=sheet.columns[roles.value], is_tag=True)
+        base = replace(base, unit=sheet.units.get(roles.value, ""), timed_by="row" if roles.time else "heat")
+        if roles.is_history and "text" in sheet.columns:
+            base = replace(base, text=labels(sheet.columns["text"]))
+        rows = np.flatnonzero(~(marker | untimed | unnamed) & (read.kind != Cell.DASH))
+        rows = rows[np.argsort(codes[rows].astype(np.uint16), kind="stable")]
+        for group in np.split(rows, np.flatnonzero(np.diff(codes[rows])) + 1) if len(rows) else []:
+            yield self.formed(replace(base.take(group), name=tags[codes[group[0]]]), read, units)
+
+    def formed(self, channel: Channel, read: Numbers, units: Texts | None) -> Channel:
+        """Settles whether a channel holds numbers or text, and marks the measurements that failed."""
+        kind, report = read.kind[channel.rows], self.report
+        number, word = kind == Cell.NUMBER, kind == Cell.WORD
+        for verdict, fate in ((Quality.BAD, Fate.BAD), (Quality.UNCERTAIN, Fate.DOUBTFUL)):
+            lines = channel.lines[channel.quality == verdict]
+            report.add(fate, f"the file says {verdict.name.lower()}", channel.file, lines, channel.name)
+        switch = word.any() and not np.isnan(channel.value[word]).any()
+        if names.is_label(channel.name) or (not switch and _holds_text(channel, number, word)):
+            text = np.where(kind == Cell.FAILED, "", channel.as_written())
+            channel = replace(channel, form="text", text=text)
+            return channel if channel.verbatim else channel.take(text != "")
+        if channel.verbatim and (word.any() or channel.text is not None):
+            given = "" if channel.text is None else channel.text
+            channel = replace(channel, text=np.where(word, channel.as_written(), given))
+            channel, word = replace(channel, value=np.where(word, np.nan, channel.value)), word & False
+        elif word.any() and not switch:
+            channel = replace(channel, value=np.where(word, np.nan, channel.value))
+        failed = (kind == Cell.FAILED) | (word & (not switch))
+        if failed.any():
+            example = channel.take(np.flatnonzero(failed)[:1]).as_written()[0][:30]
+            channel = channel.failing(failed, f"not a number, such as {example!r}", report)
+        empty = (kind == Cell.EMPTY) & (channel.quality != Quality.BAD)
+        empty = empty if channel.text is None else empty & (channel.text == "")
+        report.add(
+            Fate.DOUBTFUL, "empty: a failed measurement", channel.file, channel.lines[empty], channel.name
+        )
+        return _in_one_unit(channel, read.unit if units is None else units)
+
+
+def _holds_text(channel: Channel, number: NDArray[np.bool_], word: NDArray[np.bool_]) -> bool:
+    if not number.any():
+        return bool(word.any())
+    if not word.any() or channel.verbatim or (channel.value[number] % 1).any():
+        return False
+    codes = pc.match_substring_regex(channel.cells.take(channel.rows[word][:200]), r"^(\pL+\d|\d+\pL)[\w-]*$")
+    return bool(mask(codes).mean() > 0.5 and word.sum() > number.sum() / 10)
+
+
+def _in_one_unit(channel: Channel, units: Texts | None) -> Channel:
+    unit = channel.unit or names.split_unit(channel.name)[1]
+    if units is None:
+        return replace(channel, unit=unit)
+    own, value = units[channel.rows], channel.value.copy()
+    for written in filter(None, pd.Series(own, dtype=object).value_counts().index):
+        unit = unit or canonical(written) or written
+        if not convertible(written, unit):
+            raise Refusal(f"{channel.file}: {channel.name!r} is in both {unit} and {written}. Use one unit.")
+        value[own == written] = convert(value[own == written], written, unit)
+    return replace(channel, unit=unit, value=value)

@@ -1,0 +1,193 @@
+"""Reads cells as numbers, with either decimal mark, and tells failed measurements from text."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from oss_desktop.history.mapping import Decimal
+from oss_desktop.history.names import folded
+from oss_desktop.history.units import canonical
+from oss_desktop.sdk import Floats
+
+Cells = Any  # a pyarrow array: text with null for an empty cell, or typed if it came from Parquet
+
+SAMPLE_SIZE = 400
+PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+EITHER_WAY = r"^[-+(−]?[1-9]\d{0,2}[.,]\d{3}($|[^\d.,eE])"
+SHOWS_MARK = {"point": r"^[-+(−]?[\d,' \x{a0}\x{202f}]*\.\d+($|[^\d.,:/])|^-?\d{1,3}(,\d{3}){2,}$"}
+SHOWS_MARK["comma"] = r"^[-+(−]?[\d.' \x{a0}\x{202f}]*,\d+($|[^\d.,:/])|^-?\d{1,3}(\.\d{3}){2,}$"
+SPELLED = re.compile(r"([-+(]?)\s*([.,]?\d(?:[\d.,' ]*\d)?[.,]?(?:[eE][-+]?\d+)?)([-)]?)\s*(.*)", re.ASCII)
+GROUPED = re.compile(r"([1-9]\d{0,2}(?:[,' ]\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?")
+DASHES = frozenset({"-", "--", "---", "–", "—", "−"})
+SWITCHES = {"true": 1.0, "on": 1.0, "yes": 1.0, "false": 0.0, "off": 0.0, "no": 0.0}
+FAILURES = frozenset(
+    map(
+        folded,
+        [
+            "null",
+            "nan",
+            "na",
+            "none",
+            "inf",
+            "infinity",
+            "bad",
+            "error",
+            "err",
+            "failed",
+            "?",
+            "Bad Input",
+            "I/O Timeout",
+            "No Data",
+            "Shutdown",
+            "Calc Failed",
+            "Comm Fail",
+            "Scan Off",
+            "Pt Created",
+            "Configure",
+            "Not Connect",
+            "Intf Shut",
+            "Over Range",
+            "Under Range",
+            "Out of Serv",
+            "No Result",
+            "No Sample",
+        ],
+    )
+)
+
+
+class Cell(IntEnum):
+    NUMBER = 0
+    EMPTY = 1
+    DASH = 2  # not measured
+    FAILED = 3
+    WORD = 4
+
+
+class Numbers(NamedTuple):
+    """`kind` holds a `Cell` for each cell. `unit` is there if some cells are written with theirs."""
+
+    value: Floats
+    kind: NDArray[np.uint8]
+    unit: NDArray[np.object_] | None = None
+
+
+def is_text(cells: Cells) -> bool:
+    return bool(pa.types.is_string(cells.type))
+
+
+def as_text(cells: Cells) -> Cells:
+    """Trimmed text, with null for an empty cell."""
+    trimmed = pc.utf8_trim_whitespace(cells.cast(pa.string()))
+    return pc.if_else(pc.equal(trimmed, ""), None, trimmed)
+
+
+def distinct(cells: Cells) -> tuple[NDArray[np.int32], list[str]]:
+    """Each cell as an index into the distinct texts, so that each text is read once."""
+    coded = as_text(cells).fill_null("").dictionary_encode()
+    return coded.indices.to_numpy(), coded.dictionary.to_pylist()
+
+
+def labels(cells: Cells) -> NDArray[np.object_]:
+    """The cells as names. A spreadsheet's 4711.0 is 4711."""
+    codes, texts = distinct(cells)
+    whole = (text[:-2] if text[-2:] in (".0", ",0") and text[:-2].isdigit() else text for text in texts)
+    return np.array([unicodedata.normalize("NFC", text) for text in whole], object)[codes]
+
+
+def sample(cells: Cells) -> Cells:
+    """Some filled cells from all along the column, as text."""
+    filled = cells.drop_null() if cells.null_count else cells
+    return as_text(filled.take(np.arange(0, len(filled), len(filled) // SAMPLE_SIZE + 1))).drop_null()
+
+
+def mask(flags: Cells) -> NDArray[np.bool_]:
+    return flags.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def marks_in(columns: Iterable[Cells]) -> set[str]:
+    """The decimal marks that these texts prove."""
+    marks = set()
+    for cells in columns:
+        certain = cells.filter(~mask(pc.match_substring_regex(cells, EITHER_WAY)))
+        marks |= {
+            m for m, shown in SHOWS_MARK.items() if mask(pc.match_substring_regex(certain, shown)).any()
+        }
+    return marks
+
+
+def read_numbers(cells: Cells, settle: Callable[[int], Decimal], given: Decimal | None = None) -> Numbers:
+    """`settle` is called with the row of a number such as 1,612 if the column cannot show what it means."""
+    if not is_text(cells):
+        if pa.types.is_temporal(cells.type):
+            return Numbers(np.full(len(cells), np.nan), np.full(len(cells), Cell.WORD, np.uint8))
+        return _cast(cells)
+    seen = {given} if given else marks_in([sample(cells)])
+    if seen == {"point"}:
+        try:
+            return _cast(cells)
+        except pa.ArrowInvalid:
+            pass
+    cells = as_text(cells)
+    mark: str = "comma" if seen == {"comma"} else "point"
+    if len(seen) != 1 and (unclear := mask(pc.match_substring_regex(cells, EITHER_WAY))).any():
+        seen = marks_in([cells])
+        mark = seen.pop() if len(seen) == 1 else settle(int(unclear.argmax()))
+    return _read_each(cells, mark)
+
+
+def read_number(text: str, mark: str = "point") -> tuple[float, Cell, str]:
+    """One cell's value, kind and unit. A number that only the other mark explains is read with that."""
+    plain = unicodedata.normalize("NFKC", text).strip()
+    if plain in DASHES:
+        return math.nan, Cell.DASH, ""
+    if len(plain) < 60 and (match := SPELLED.fullmatch(plain.replace("−", "-").replace("’", "'"))):
+        before, digits, after, rest = match.groups()
+        unit = canonical(rest) if rest else ""
+        swapped = digits.translate({44: 46, 46: 44})
+        for spelling in (digits, swapped) if mark == "point" else (swapped, digits):
+            signed = before + after in ("", "+", "-", "()")
+            if unit is not None and signed and GROUPED.fullmatch(spelling):
+                value = float(re.sub("[,' ]", "", spelling))
+                return (value if before + after in ("", "+") else -value), Cell.NUMBER, unit
+    failed = plain.startswith("#") or folded(plain) in FAILURES
+    return math.nan, Cell.FAILED if failed else Cell.WORD, ""
+
+
+def _cast(cells: Cells) -> Numbers:
+    value = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    if (finite := np.isfinite(value)).all():
+        return Numbers(value, np.broadcast_to(np.uint8(Cell.NUMBER), value.shape))
+    empty = mask(cells.is_null(nan_is_null=not is_text(cells)))
+    kind = np.select([finite, empty], [Cell.NUMBER, Cell.EMPTY], Cell.FAILED).astype(np.uint8)
+    return Numbers(np.where(finite, value, np.nan), kind)
+
+
+def _read_each(cells: Cells, mark: str) -> Numbers:
+    pointed = cells
+    if mark == "comma":
+        pointed = pc.replace_substring(pc.replace_substring(cells, ".", "_"), ",", ".")
+    plain = mask(pc.match_substring_regex(pointed, PLAIN))
+    value, kind, _ = _cast(pc.if_else(plain, pointed, None))
+    if not len(odd := np.flatnonzero(~plain & mask(cells.is_valid()))):
+        return Numbers(value, kind)
+    codes, texts = distinct(cells.take(odd))
+    read = [
+        (SWITCHES[text.lower()], Cell.WORD, "") if text.lower() in SWITCHES else read_number(text, mark)
+        for text in texts
+    ]
+    value, kind, unit = value.copy(), kind.copy(), None
+    values, kinds, units = zip(*read, strict=True)
+    value[odd], kind[odd] = np.array(values)[codes], np.array(kinds)[codes]
+    if any(units):
+        unit = np.full(len(cells), "", object)
+        unit[odd] = np.array(units, object)[codes]
+    return Numbers(value, kind, unit)
