@@ -18,6 +18,7 @@ FIRST_ANALYSIS = {
     "S": (0.0084, 0.0025),
     "O": (0.0246, 0.0199),
 }
+BLOWING_FROM = (1532.0, 30.0)  # °C
 LAB_ERROR = {"Si": 0.004, "Mn": 0.01, "Cr": 0.004, "P": 0.0005, "S": 0.0003, "H": 0.3, "O": 0.012}
 
 
@@ -66,7 +67,7 @@ class Furnace:
         content["Al"] = content["Al"] * self.real_aluminium
         return Bath(
             mass_kg=mass_kg * rng.normal(1, self.weighing_scatter, shape),
-            temperature=rng.normal(1560, 28, shape),
+            temperature=rng.normal(*BLOWING_FROM, shape),
             H=_positive(rng, 7.5, 1.5, shape),
             lime_kg=rng.uniform(12, 18, shape),
             **content,

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from oss_desktop.sdk import MINUTE_S
+from oss_desktop.sdk import MINUTE_S, Quality
 from oss_eaf.methods.parameters import Scope
 from oss_eaf.physics import DEMAND
 from oss_eaf.settings import EafSettings, Grade
@@ -26,6 +26,8 @@ def why_sample(stages: Sequence[Stage], tonnes: float, now: float, settings: Eaf
     latest = [sample.value for sample in stage.samples if sample.time == stage.samples[-1].time]
     if max(latest) - min(latest) > SAMPLES_DISAGREE:
         return f"The sample has two carbon results, {min(latest):g} and {max(latest):g}%. Take a new sample."
+    if stage.samples[-1].quality == Quality.UNCERTAIN:
+        return "The carbon analysis is marked uncertain. Take a new sample."
     if (age_min := (now - stage.samples[-1].time) / MINUTE_S) > settings.sample_life_min:
         return f"The carbon analysis is {age_min:.0f} minutes old. Take a new sample."
     if len(stages) > 1 and len(stage.samples) == 1 and (before := stages[-2]).samples:
@@ -43,8 +45,9 @@ def why_unknown(melt: Melt, scope: Scope) -> str | None:
         return "The heat's mass is missing or implausible. Enter it in kg."
     if not LIGHTER * scope.lightest_kg <= melt.mass_kg <= HEAVIER * scope.heaviest_kg:
         return (
-            f"A mass of {melt.mass_kg:,.0f} kg is far from the {scope.lightest_kg:,.0f}-{scope.heaviest_kg:,.0f} kg "
-            "that the model knows. Correct the mass, or dose by the plant's practice."
+            f"A mass of {melt.mass_kg:,.0f} kg is far from the {scope.lightest_kg:,.0f} to "
+            f"{scope.heaviest_kg:,.0f} kg that the model knows. "
+            "Correct the mass, or dose by the plant's practice."
         )
     if melt.carbon > RICHER * scope.highest_carbon:
         return (

@@ -10,14 +10,14 @@ from oss_desktop.sdk import Settings
 class Grade(Settings):
     """Where blowing should leave a grade. The defaults are G22Mn7, laboratory tolerance included."""
 
-    carbon_overblown: float = Field(0.1, gt=0, title="Overblown below (% C)")
-    carbon_low: float = Field(0.195, gt=0, title="Aim from (% C)")
-    carbon_high: float = Field(0.235, le=3, title="Aim up to (% C)")
-    phosphorus_max: float = Field(0.0219, gt=0, title="Highest phosphorus (%)")
-    sulphur_max: float = Field(0.01, gt=0, title="Highest sulphur (%)")
-    hydrogen_max: float = Field(6.0, gt=0, title="Highest hydrogen (ppm)")
-    oxygen_max: float = Field(0.1, gt=0, title="Highest oxygen content (%)")
-    temperature_max: float = Field(1734.0, ge=1500, le=1900, title="Overheated above (°C)")
+    carbon_overblown: float = Field(default=0.1, gt=0, title="Overblown below (% C)")
+    carbon_low: float = Field(default=0.195, gt=0, title="Aim from (% C)")
+    carbon_high: float = Field(default=0.235, le=3, title="Aim up to (% C)")
+    phosphorus_max: float = Field(default=0.0219, gt=0, title="Highest phosphorus (%)")
+    sulphur_max: float = Field(default=0.01, gt=0, title="Highest sulphur (%)")
+    hydrogen_max: float = Field(default=6.0, gt=0, title="Highest hydrogen (ppm)")
+    oxygen_max: float = Field(default=0.1, gt=0, title="Highest oxygen content (%)")
+    temperature_max: float = Field(default=1734.0, ge=1500, le=1900, title="Overheated above (°C)")
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -40,17 +40,21 @@ class Grade(Settings):
 
 
 class EafSettings(Settings):
-    grades: dict[str, Grade] = Field({"G22Mn7": Grade()}, min_length=1, title="Grades")
-    assumed_grade: str = Field("", title="Grade of a heat that names none")
-    heat_mass_kg: float = Field(4800.0, ge=200, le=400_000, title="Usual heat (kg)")
-    oxygen_flow_nm3_min: float = Field(8.0, gt=0, le=1000, title="Lance flow (Nm³/min)")
-    smallest_blow_nm3: float = Field(1.0, gt=0, title="Smallest blow (Nm³)")
-    largest_blow_nm3_t: float = Field(20.0, gt=0, le=60, title="Largest blow (Nm³/t)")
-    dose_step_nm3: float = Field(0.1, ge=0.01, title="Dose step (Nm³)")
-    most_blows: int = Field(6, ge=1, le=20, title="Most blows a heat")
-    sample_life_min: float = Field(120.0, ge=5, title="A carbon analysis holds for (min)")
-    extra_blow_cost: float = Field(0.65, ge=0, le=10, title="Cost of another blow (ending under aim costs 1)")
-    overblow_cost: float = Field(4.0, ge=1, le=100, title="Cost of an overblow (ending under aim costs 1)")
+    grades: dict[str, Grade] = Field(default={"G22Mn7": Grade()}, min_length=1, title="Grades")
+    assumed_grade: str = Field(default="", title="Grade of a heat that names none")
+    heat_mass_kg: float = Field(default=4800.0, ge=200, le=400_000, title="Usual heat (kg)")
+    oxygen_flow_nm3_min: float = Field(default=8.0, gt=0, le=1000, title="Lance flow (Nm³/min)")
+    smallest_blow_nm3: float = Field(default=1.0, gt=0, title="Smallest blow (Nm³)")
+    largest_blow_nm3_t: float = Field(default=20.0, gt=0, le=60, title="Largest blow (Nm³/t)")
+    dose_step_nm3: float = Field(default=0.1, ge=0.01, title="Dose step (Nm³)")
+    most_blows: int = Field(default=6, ge=1, le=20, title="Most blows a heat")
+    sample_life_min: float = Field(default=120.0, ge=5, title="A carbon analysis holds for (min)")
+    extra_blow_cost: float = Field(
+        default=0.55, ge=0, le=10, title="Cost of another blow (ending under aim costs 1)"
+    )
+    overblow_cost: float = Field(
+        default=4.0, ge=1, le=100, title="Cost of an overblow (ending under aim costs 1)"
+    )
 
     @model_validator(mode="after")
     def _grades_are_distinct_and_known(self) -> Self:
@@ -66,20 +70,20 @@ class EafSettings(Settings):
 
 
 class BaselineOptions(Settings):
-    first_blow_nm3: float = Field(0.0, ge=0, title="First blow (Nm³; 0 takes the history's median)")
-    later_blow_nm3: float = Field(0.0, ge=0, title="Later blows (Nm³; 0 takes the history's median)")
+    first_blow_nm3: float = Field(default=0.0, ge=0, title="First blow (Nm³; 0 takes the history's median)")
+    later_blow_nm3: float = Field(default=0.0, ge=0, title="Later blows (Nm³; 0 takes the history's median)")
 
 
 class PaperOptions(Settings):
-    history_alpha: float = Field(0.01, gt=0, le=1, title="Step size on the history")
-    history_gamma: float = Field(1.0, gt=0, le=1, title="Discount on the history")
-    tolerance: float = Field(1e-4, gt=0, title="Converged below a change of")
-    twin_heats: int = Field(30_000, ge=0, le=1_000_000, title="Twin heats for each heat size")
-    heats_at_once: int = Field(200, ge=1, le=10_000, title="Twin heats blown side by side")
-    epsilon: float = Field(0.5, ge=0, le=1, title="First share of random actions")
-    alpha: float = Field(0.1, gt=0, le=1, title="Step size on the twin and on new heats")
-    gamma: float = Field(0.9, gt=0, le=1, title="Discount on the twin and on new heats")
-    visit_floor: int = Field(10, ge=1, title="Visits before an action is trusted")
+    history_alpha: float = Field(default=0.01, gt=0, le=1, title="Step size on the history")
+    history_gamma: float = Field(default=1.0, gt=0, le=1, title="Discount on the history")
+    tolerance: float = Field(default=1e-4, gt=0, title="Converged below a change of")
+    twin_heats: int = Field(default=30_000, ge=0, le=1_000_000, title="Twin heats for each heat size")
+    heats_at_once: int = Field(default=200, ge=1, le=10_000, title="Twin heats blown side by side")
+    epsilon: float = Field(default=0.5, ge=0, le=1, title="First share of random actions")
+    alpha: float = Field(default=0.1, gt=0, le=1, title="Step size on the twin and on new heats")
+    gamma: float = Field(default=0.9, gt=0, le=1, title="Discount on the twin and on new heats")
+    visit_floor: int = Field(default=10, ge=1, title="Visits before an action is trusted")
 
 
 def _spelling(name: str) -> str:

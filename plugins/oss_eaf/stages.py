@@ -15,7 +15,7 @@ PROBE_WITHIN_S = 15 * MINUTE_S
 
 @dataclass(frozen=True)
 class Blow:
-    """`end` is infinite while it runs, and `nm3` NaN until it is recorded. Unless `timed`, `start` is a guess."""
+    """`end` is infinite while it runs, `nm3` NaN until recorded, and `start` a guess unless `timed`."""
 
     start: float
     end: float

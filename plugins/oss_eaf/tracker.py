@@ -191,7 +191,7 @@ class EafTracker:
     def _as_it_is(self, melt: Melt, abstained: str | None = None) -> Advice:
         """The bath with no further oxygen."""
         forecaster = self._model.forecaster
-        half = 1.645 * float(forecaster.balance.lab_error(melt.carbon))
+        half = forecaster.balance.lab_half_width(melt.carbon)
         predictions = [Prediction("C", melt.carbon, max(melt.carbon - half, 0.0), melt.carbon + half, "%")]
         value = melt.temperature + (forecaster.heating.rise_since_probe(melt) if melt.unprobed_nm3 else 0.0)
         if not math.isnan(value):

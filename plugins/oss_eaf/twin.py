@@ -78,14 +78,14 @@ class _Heat:
             return 0.0
         scale = self.settings.heat_mass_kg / 4800
         excess = self.carbon - self.grade.carbon_high
-        if excess <= (self.whim.uniform(0, 0.15) if self.blown else 0) or len(self.blown) >= 4:
+        if excess <= (self.whim.uniform(0, 0.17) if self.blown else 0) or len(self.blown) >= 4:
             return None
         efficiency = self.furnace.kinetics.efficiency
         need = (self.carbon - self.grade.aim) * DEMAND["C"] * self.mass_kg / 1000 / scale
         if self.blown:
             return scale * max(2, 2 * round((need + 2.5) / efficiency * self.whim.lognormal(0, 0.3) / 2))
         custom = (0.854 - self.grade.aim) * DEMAND["C"] * 4.8
-        dose = (0.6 * need + 0.4 * max(custom, 0) + 13.8) / efficiency + self.whim.normal(0, 8)
+        dose = (0.6 * need + 0.4 * max(custom, 0) + 13.6) / efficiency + self.whim.normal(0, 10)
         return scale * max(5, 5 * round(dose / 5))
 
     def _blow(self, nm3: float) -> None:

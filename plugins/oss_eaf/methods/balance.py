@@ -23,6 +23,7 @@ GRID = np.geomspace(0.001, 5, 700)
 INPUTS = ("Si", "Al", "Mn", "Cr", "temperature", "mass")
 SIDE = slice(len(KNOTS), len(KNOTS) + 4)  # the coefficients of Si, Al, a first blow and every blow
 YIELD = slice(SIDE.stop, SIDE.stop + 5)  # those of Mn, Cr, temperature, mass and a later blow
+TAIL, T_95 = 6.0, 1.943  # the errors follow Student's t: its degrees of freedom and 95% point
 FARTHEST = 6.0  # standard deviations from the usual, past which an input is not followed
 
 _OF_INPUTS = np.r_[SIDE.start : SIDE.start + 2, YIELD.start : YIELD.start + 4]
@@ -85,8 +86,9 @@ class Balance:
     def slope(self, carbon: Amount) -> Amount:
         return np.interp(carbon, GRID, self._curves[1])
 
-    def lab_error(self, carbon: Amount) -> Amount:
-        return math.sqrt(self.noise[3]) * _lab_shape(carbon)
+    def lab_half_width(self, carbon: float) -> float:
+        """Of the 90% interval of one analysis."""
+        return T_95 * math.sqrt(self.noise[3]) * float(_lab_shape(carbon))
 
     def line(self, terms: Terms, drift: Amount) -> tuple[Floats, Floats]:
         """The potential after a dose is the first of these less the dose times the second."""

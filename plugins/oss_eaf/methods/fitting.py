@@ -7,7 +7,7 @@ import numpy as np
 
 from oss_desktop.sdk import Floats
 from oss_eaf.furnace import FIRST_ANALYSIS
-from oss_eaf.methods.balance import KNOTS, SLOPES, Balance, Usual, design, inputs, on_grid
+from oss_eaf.methods.balance import KNOTS, SLOPES, TAIL, Balance, Usual, design, inputs, on_grid
 from oss_eaf.methods.drift import Drift, likeliest
 from oss_eaf.physics import DEMAND
 from oss_eaf.records import Record
@@ -16,20 +16,19 @@ from oss_eaf.records import Record
 SHAPE = (1.1, np.array([4, 1.5, 0.7, 0.45, 0.35, 0.3, 0.22, 0.15, 0.1, 0.1]))
 SIDE_AND_YIELD = np.array(
     [
-        (1.1 * DEMAND["Si"], 2.5),
-        (0.2 * DEMAND["Al"], 3.0),  # most of a sample's aluminium may be the wire that killed it
-        (0.0, 0.4),
-        (0.0, 0.08),
-        (-0.07, 0.06),
-        (-0.02, 0.08),
-        (0.0, 0.0003),
-        (0.0, 0.1),
-        (0.0, 0.06),
+        (1.1 * DEMAND["Si"], 2.5),  # Nm³/t for each 1% of silicon
+        (0.2 * DEMAND["Al"], 3.0),  # and of aluminium, most of which may be the wire that killed the sample
+        (0.0, 0.4),  # Nm³/t lost to a first blow
+        (0.03, 0.05),  # and to any blow, while the lance lights
+        (-0.07, 0.06),  # yield for each 1% of manganese
+        (-0.02, 0.08),  # of chromium
+        (0.0, 0.0003),  # for each K
+        (0.0, 0.1),  # for the logarithm of the mass
+        (0.0, 0.06),  # of a later blow
     ]
 )
 NOISE = np.array([0.03, 0.1, 0.025, 0.004]) ** 2
 NOISE_PRIOR_DOSES = 2.0
-TAIL = 6.0  # degrees of freedom of the errors
 LEAST_DEVIATION = np.array([0.06, 0.05, 0.1, 0.05, 20.0, 0.08])
 
 

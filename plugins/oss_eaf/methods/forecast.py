@@ -116,5 +116,5 @@ class Outlook:
         return carbon, Prediction("temperature", temperature, temperature - half, temperature + half, "°C")
 
     def chances_below(self, carbons: Floats, nm3: Amount, half_width: float) -> Floats:
-        """That the next sample shows less than each content; a row for each dose, if given a column of them."""
+        """That the next sample shows less than each content. A column of doses gives a row for each."""
         return chance_below((self.balance.potential(carbons) - self.potential(nm3)) / half_width)

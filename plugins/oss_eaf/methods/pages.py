@@ -47,7 +47,7 @@ def practice(played: Played, name: str) -> list[Figure]:
     halves, parts = np.array_split(heats, min(2, len(heats))), np.array_split(heats, min(30, len(heats)))
     means = {f"{end} (%)": 100.0 * was for end, was in ends.items()}
     means |= {"Blows a heat": played.blows, "Oxygen a heat (Nm³)": played.nm3}
-    rows = tuple(
+    rows: tuple[tuple[str | float, ...], ...] = tuple(
         (title, *(round(float(column[half].mean()), 2) for half in (halves[0], halves[-1])))
         for title, column in means.items()
     )

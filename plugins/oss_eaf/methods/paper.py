@@ -75,7 +75,7 @@ def _continued(training: Training, lessons: Lessons, previous: Parameters) -> Fi
         learn(table, steps_of(episodes, size), training.options.alpha, training.options.gamma)
         for size, table in enumerate(agent.tables)
     )
-    figures = [pages.changes(agent.tables, tables, len(episodes))]
+    figures: list[Figure] = [pages.changes(agent.tables, tables, len(episodes))]
     for size, name in enumerate(mdp.SIZES):
         figures += pages.table(tables[size], size, f"{name} heats")
     agent = replace(agent, tables=tables, seen=(*agent.seen, *(episode.mark for episode in episodes)))

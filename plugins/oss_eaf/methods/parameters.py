@@ -30,7 +30,7 @@ class Agent:
 
 @dataclass(frozen=True, eq=False)
 class Parameters:
-    """The dose comes from `agent` or `fixed_nm3` (first blow, later blows) if there is one, or else by risk."""
+    """The dose comes from `agent`, from `fixed_nm3` (first blow, later blows), or else by risk."""
 
     forecaster: Forecaster
     learned: Learned

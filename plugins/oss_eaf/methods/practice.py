@@ -8,7 +8,7 @@ import numpy as np
 
 from oss_desktop.learning.qlearning import END, Ints, QTable, Steps, learn
 from oss_desktop.sdk import Floats, Progress, quietly
-from oss_eaf.furnace import FIRST_ANALYSIS, Furnace
+from oss_eaf.furnace import BLOWING_FROM, FIRST_ANALYSIS, Furnace
 from oss_eaf.methods import mdp
 from oss_eaf.physics import Bath, blow
 from oss_eaf.records import Record
@@ -96,7 +96,7 @@ def furnace_like(records: Sequence[Record], flow_nm3_min: float) -> Furnace:
     furnace = Furnace(charge=charge)
     columns["Al"] = columns["Al"] * furnace.real_aluminium
     mass_kg, nm3, after = np.array([(r.melt.mass_kg, r.nm3, r.carbon) for r in firsts]).T
-    bath, tried = Bath(mass_kg, 1560.0, H=7.5, **columns), np.linspace(0.4, 1.3, 46)
+    bath, tried = Bath(mass_kg, BLOWING_FROM[0], H=7.5, **columns), np.linspace(0.4, 1.3, 46)
     ends = blow(bath, nm3, flow_nm3_min, replace(furnace.kinetics, efficiency=1.0), tried[:, None]).C
     efficiency = float(tried[np.abs(ends - after).mean(axis=1).argmin()])
     return replace(furnace, kinetics=replace(furnace.kinetics, efficiency=efficiency))

@@ -9,7 +9,7 @@ from oss_eaf.stages import Melt
 
 ABOVE_AIM = np.array([0.01, 0.025, 0.05, 0.08, 0.12, 0.17, 0.25, 0.4, 0.7])  # % C, the edges of the bins
 TRIED = np.linspace(-2.0, 1.0, 61)  # half-widths from the dose that hits the aim on average
-LEFT_HIGH_COST = 2.0  # of a heat that is finished on a sample that read just too low
+LEFT_HIGH_COST = 4.0  # of a heat that is finished on a sample that read just too low
 
 
 class Planner:
@@ -23,7 +23,7 @@ class Planner:
         aim = np.linspace(grade.carbon_low, grade.carbon_high, 9)
         self._edges = np.concatenate([[grade.carbon_overblown], aim, grade.carbon_high + ABOVE_AIM])
         centres = (self._edges[1:] + self._edges[:-1]) / 2
-        error = 1.645 * forecaster.balance.lab_error(grade.aim)
+        error = forecaster.balance.lab_half_width(grade.aim)
         on_aim = LEFT_HIGH_COST * chance_below((centres[1 : len(aim)] - grade.carbon_high) / error)
         again = np.full(len(ABOVE_AIM) + 1, settings.extra_blow_cost)
         self._costs = np.concatenate([[settings.overblow_cost, 1.0], on_aim, again])

@@ -10,24 +10,24 @@ from oss_eaf.view.chances import ChanceBar
 from oss_eaf.view.path import PathChart
 
 BARS = (
-    ("C", "Carbon", "%", 3, 1.2),
-    ("Si", "Silicon", "%", 2, 0.5),
-    ("P", "Phosphorus", "%", 4, 0.04),
-    ("S", "Sulphur", "%", 4, 0.02),
-    ("H", "Hydrogen", "ppm", 1, 12.0),
-    ("O", "Oxygen", "%", 3, 0.2),
+    ("C", "%", 3, 1.2),
+    ("Si", "%", 2, 0.5),
+    ("P", "%", 4, 0.04),
+    ("S", "%", 4, 0.02),
+    ("H", "ppm", 1, 12.0),
+    ("O", "%", 3, 0.2),
 )
 
 
 class EafView(StateView):
     def __init__(self) -> None:
         super().__init__()
-        self.bars = {symbol: RangeBar(title, unit, decimals) for symbol, title, unit, decimals, _ in BARS}
+        self.bars = {symbol: RangeBar(symbol, unit, decimals) for symbol, unit, decimals, _ in BARS}
         self.chart, self.chances = PathChart(), ChanceBar()
         self.slider, self.dose = QSlider(Qt.Orientation.Horizontal), Label()
         self.slider.setAccessibleName("What if this much oxygen is blown")
         self.slider.valueChanged.connect(self._try)
-        self.dose.setMinimumWidth(70)
+        self.dose.setFixedWidth(215)
         self.back = Button("Advised", self._stop_trying, "quiet")
         self.countdown, self.progress = Label("", "heading"), QProgressBar()
         self.progress.setTextVisible(False)
@@ -57,8 +57,8 @@ class EafView(StateView):
             self.tried.emit(None)
         self._subject = subject
         tried = scene.tried if self._trying else None
-        self._show_elements(state, scene.advice)
-        self._show_slider(state, scene.advice)
+        self._show_elements(state, tried or scene.advice)
+        self._show_slider(state, scene.advice, tried)
         self.chart.show_path(state, scene.advice, tried)
         self.chances.show_chances((tried or scene.advice).figures)
         self.foot.setCurrentWidget(self.blowing if state and state.countdown else self.what_if)
@@ -77,12 +77,14 @@ class EafView(StateView):
             interval = (expected.low, expected.high) if expected else None
             self.bars[symbol].show_value(element.value, target, interval, (0, top), *_verdict(element))
 
-    def _show_slider(self, state: EafState | None, advice: Advice) -> None:
+    def _show_slider(self, state: EafState | None, advice: Advice, tried: Advice | None) -> None:
         self.what_if.setEnabled(bool(state and state.largest_nm3))
         self.back.setEnabled(self._trying is not None)
         action = self._trying or advice.action
         nm3 = (action.amount or 0.0) if action and action.name == "blow" else 0.0
-        self.dose.setText(f"{nm3:g} Nm³" if nm3 else "")
+        result = ((tried or Advice()) if self._trying else advice).predictions
+        ends = "".join(f"  {p.value:.3f} % C" if p.name == "C" else f"  {p.value:.0f} °C" for p in result)
+        self.dose.setText(f"{nm3:g} Nm³ →{ends}" if nm3 else "")
         if self._trying is None:
             self._step_nm3 = state.step_nm3 if state else 1.0
             self.slider.blockSignals(True)

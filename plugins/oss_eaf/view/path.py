@@ -11,7 +11,7 @@ from oss_desktop.sdk import Advice
 from oss_desktop.widgets import theme
 from oss_eaf.state import EafState
 
-CARBON_TICKS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.5, 3.0)
+CARBON_TICKS = (0.1, 0.2, 0.4, 0.8, 1.5, 3.0)
 _ALIGN = Qt.AlignmentFlag
 
 
