@@ -120,13 +120,16 @@ def _screened(table: TapTable, rows: Rows, most: int) -> Predictor:
 
 
 def _strictness(layout: Layout) -> Floats:
-    """Earlier Si is known to matter. A recipe is under feedback and holds for a day, so it misleads."""
-    return np.array(
-        [
-            0.3 if signal == SILICON or statistic == "own" else 2.0 if signal.startswith(RECIPE) else 1.0
-            for signal, statistic in layout.inputs
-        ]
-    )
+    """How hard each input is penalised."""
+
+    def strictness(signal: str, statistic: str) -> float:
+        if signal == SILICON or statistic == "own":
+            return 0.3
+        if signal.startswith(RECIPE):
+            return 2.0  # under feedback, and the same for a day's taps, so it easily misleads
+        return 4.0 if statistic == "deviation" else 1.0  # a few upsets would set its weight
+
+    return np.array([strictness(*column) for column in layout.inputs])
 
 
 def _readout(layout: Layout, filled: Floats, target: Floats, choice: Choice) -> Readout:
