@@ -21,7 +21,9 @@ Address = Annotated[str | None, typer.Option(help="Which server, if the station 
 @app.command()
 def trust(
     station: StationName,
-    fingerprint: Annotated[str | None, typer.Option(help="Trust it, unasked, if its SHA-256 is this.")] = None,
+    fingerprint: Annotated[
+        str | None, typer.Option(help="Trust it, unasked, if its SHA-256 is this.")
+    ] = None,
     forget: Annotated[bool, typer.Option("--forget", help="Take the server off the trust list.")] = False,
     url: Address = None,
     plant: PlantFile = None,
@@ -47,7 +49,9 @@ def trust(
     print(f"{access.url}\n{certificate.describe()}")
     if fingerprint is not None:
         if not certificate.has_fingerprint(fingerprint):
-            raise Refusal("The server's fingerprint is another one, so nothing was trusted. Check the address.")
+            raise Refusal(
+                "The server's fingerprint is another one, so nothing was trusted. Check the address."
+            )
     elif not (sys.stdin.isatty() and typer.confirm("Is this the fingerprint that the server itself shows?")):
         raise Refusal("Nothing was trusted. Once the fingerprint is confirmed, give it with --fingerprint.")
     TrustList(site.home).trust(access.url, certificate)
@@ -55,7 +59,9 @@ def trust(
 
 
 @app.command()
-def password(station: StationName, url: Address = None, plant: PlantFile = None, home: HomeFolder = None) -> None:
+def password(
+    station: StationName, url: Address = None, plant: PlantFile = None, home: HomeFolder = None
+) -> None:
     """Put the password for a station's OPC UA server into this account's keyring."""
     from oss_desktop.engine.site import Site
     from oss_desktop.sdk import Refusal

@@ -1,1 +1,1 @@
-"""Turns the changes of real tags into clean samples. Nothing here knows a protocol or a clock."""
+"""Turns the changes of real tags into clean samples. Nothing here opens a socket or reads a clock."""

@@ -121,21 +121,26 @@ class Access(Settings):
         return self
 
 
-class OpcUaOptions(Access):
+class ServerOptions(Access):
     sampling_ms: float = Field(0, title="Sampling (ms)", description="0 is every change", ge=0, le=60_000)
     silence_s: float = Field(3, title="Stale after silence (s)", ge=2, le=60)
     backfill_hours: float = Field(12, title="History to read after an outage (h)", ge=0, le=48)
     together_s: float = Field(0.25, title="Changes count as together within (s)", ge=0, le=5)
     dose_ends_s: float = Field(5, title="A totaliser's dose ends after (s)", gt=0, le=600)
     hold_s: float = Field(10, title="Repeat a constant plantwide tag every (s)", ge=1, le=600)
+    write_back: WriteBack | None = Field(None, title="Write the advice back to these tags")
+
+
+class TagTable(Settings):
     tags: dict[str, Tag] = Field(default_factory=dict, max_length=MOST_TAGS)
-    write_back: WriteBack | None = None
 
     @field_validator("tags", mode="before")
     @classmethod
     def _dotted(cls, given: Any) -> Any:
         return _flattened(given) if isinstance(given, dict) else given
 
+
+class OpcUaOptions(TagTable, ServerOptions):
     @model_validator(mode="after")
     def _never_writes_an_input(self) -> Self:
         written = list(self.write_back.nodes.values()) if self.write_back else []

@@ -1,0 +1,39 @@
+import tomllib
+
+import pytest
+
+from oss_desktop.sdk import Refusal, validated
+from oss_desktop.sources.opcua.options import OpcUaOptions
+
+
+def options(text):
+    return validated(OpcUaOptions, tomllib.loads(text), "plant.toml")
+
+
+def test_the_default_is_encrypted_and_writes_nothing():
+    chosen = options('url = "opc.tcp://plc"')
+    assert (chosen.url, chosen.security, chosen.write_back) == ("opc.tcp://plc:4840", "encrypt", None)
+
+
+def test_a_dotted_signal_needs_no_quotes():
+    tags = options('url = "opc.tcp://plc"\n[tags]\nanalysis.C = "i=1"\nanalysis.Si = {node = "i=2"}').tags
+    assert {name: tag.node for name, tag in tags.items()} == {"analysis.C": "i=1", "analysis.Si": "i=2"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('url = "opc.tcp://me:hunter2@plc"', "a login does not belong in the address"),
+        ('url = "opc.tcp://plc"\npassword = "hunter2"', "use the keyring"),
+        ('url = "http://plc:hunter2"', "opc.tcp://host:port"),
+        ('url = "opc.tcp://plc"\ntags = {heat = "LF1.Heat"}', "tags.heat.node: write a node as"),
+        (
+            'url = "opc.tcp://plc"\ntags = {heat = "i=1"}\nwrite_back = {valid = "i=1", heartbeat = "i=2"}',
+            "of its own",
+        ),
+    ],
+)
+def test_a_mistake_is_named_and_no_secret_is_repeated(text, cause):
+    with pytest.raises(Refusal, match=cause) as refusal:
+        options(text)
+    assert "hunter2" not in str(refusal.value)
