@@ -43,10 +43,7 @@ def planned_exports(path_nm3: Floats, margin_nm3: Floats, export_nm3_h: float, l
         bounds=Bounds(0, most),
         options={"presolve": False},
     )
-    exports = [export_nm3_h]
-    for wanted in start + np.cumsum(solved.x[:BLOCKS] - solved.x[BLOCKS : 2 * BLOCKS]):
-        exports.append(limits.allowed(wanted, exports[-1]))
-    return np.array(exports[1:])
+    return limits.reached(start + np.cumsum(solved.x[:BLOCKS] - solved.x[BLOCKS : 2 * BLOCKS]), export_nm3_h)
 
 
 def taken_nm3(exports_nm3_h: Floats, export_nm3_h: float, minutes: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """The signals on one even grid, screened and completed, the same for training and for advice."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from oss_desktop.sdk import MINUTE_S, Floats, Tags
 
 CLOCK_SKEW_S = 10 * MINUTE_S
 BRIDGED_S = 30 * MINUTE_S  # a gap up to this long is crossed on the last value
+MOST_ANALYSED_PERCENT = 80  # with less nitrogen left than this, its balance is mostly error
 PACE_SETTERS = (*QUANTITIES, HOLDER, BLAST, "co", "co2", "h2")
 
 
@@ -62,8 +63,9 @@ class Frame:
         if layout.screen:
             spikes, frozen = layout.screen.faults(layout.names, raw, layout.step_s)
         raw[spikes | frozen] = np.nan
-        measured = cls(layout, tags, end, raw, spikes, frozen, ~np.isnan(raw))
-        return replace(measured, values=_completed(measured))
+        frame = cls(layout, tags, end, raw, spikes, frozen, ~np.isnan(raw))
+        _complete(frame)
+        return frame
 
     def __len__(self) -> int:
         return self.values.shape[1]
@@ -85,20 +87,24 @@ class Frame:
     def _held(self) -> tuple[Floats, np.ndarray]:
         return gaps.held(self.values)
 
+    @cached_property
+    def bridged(self) -> Floats:
+        """The values, with short gaps crossed on the last trustworthy one."""
+        value, age = self._held
+        return np.where(age <= self.layout.steps(BRIDGED_S), value, np.nan)
+
     def age(self, name: str) -> np.ndarray:
         """Steps since the last trustworthy value."""
         return self._held[1][self.layout.names.index(name)]
 
-    def latest(self, name: str, limit_s: float = BRIDGED_S) -> Floats:
-        """The last trustworthy value at each step, unless it is older than the limit."""
-        if name not in self.layout.names:
-            return self[name]
-        value = self._held[0][self.layout.names.index(name)]
-        return np.where(self.age(name) <= self.layout.steps(limit_s), value, np.nan)
+    def latest(self, name: str) -> Floats:
+        names = self.layout.names
+        return self.bridged[names.index(name)] if name in names else self[name]
 
     def start_of_forecast(self, name: str, origins: np.ndarray) -> Floats:
         """The value that a forecast sets out from. There is none once it is as old as the horizon."""
-        return self.latest(name, HORIZON_S)[origins]
+        value, age = (rows[self.layout.names.index(name), origins] for rows in self._held)
+        return np.where(age <= self.layout.steps(HORIZON_S), value, np.nan)
 
     def ahead(self, name: str, origins: np.ndarray) -> Floats:
         """What came after each origin: the labels."""
@@ -114,7 +120,10 @@ class Frame:
 
 def latest_time(tags: Tags) -> float | None:
     """When the latest sample of the gas network was taken."""
-    times = np.concatenate([tags.raw(name).time[-200:] for name in PACE_SETTERS])
+    arrived = (tags.series[name] for name in PACE_SETTERS if name in tags.series)
+    times = np.concatenate(
+        [[], *(its.time[: its.known_at.searchsorted(tags.now, "right")][-200:] for its in arrived)]
+    )
     times = times[times <= tags.now + CLOCK_SKEW_S]
     return float(times.max()) if len(times) else None
 
@@ -138,21 +147,21 @@ def gridded(layout: Layout, tags: Tags, end: float, size: int) -> Floats:
     return raw
 
 
-def _completed(frame: Frame) -> Floats:
+def _complete(frame: Frame) -> None:
     """Flow and calorific value come from the gas analysis wherever they are not metered."""
-    co, co2, h2 = (frame.latest(name, HORIZON_S) for name in ("co", "co2", "h2"))
-    oxygen = gaps.or_else(frame.latest(OXYGEN, HORIZON_S), physics.AIR_OXYGEN_PERCENT)
-    nitrogen_left = np.where(co + co2 + h2 < 80, co, np.nan)
+    value, age = gaps.held(np.array([frame[name] for name in ("co", "co2", "h2", OXYGEN)]))
+    co, co2, h2, oxygen = np.where(age <= frame.layout.steps(HORIZON_S), value, np.nan)
+    oxygen = gaps.or_else(oxygen, physics.AIR_OXYGEN_PERCENT)
+    co = np.where(co + co2 + h2 < MOST_ANALYSED_PERCENT, co, np.nan)
     derived = {
-        FLOW: physics.gas_flow_nm3_h(frame[BLAST], oxygen, nitrogen_left, co2, h2),
-        NCV: physics.calorific_value_mj_nm3(frame["co"], frame.latest("h2")),
+        FLOW: physics.gas_flow_nm3_h(frame[BLAST], oxygen, co, co2, h2),
+        NCV: physics.calorific_value_mj_nm3(frame["co"], h2),
     }
-    values = frame.values.copy()
     for name, estimate in derived.items():
-        if name in frame.layout.names:
-            estimate = np.minimum(estimate + _meter_offset(frame, frame[name] - estimate), BY_NAME[name].high)
-            values[frame.layout.names.index(name)] = gaps.or_else(frame[name], estimate.clip(0))
-    return values
+        values = frame[name]
+        if (lacking := np.isnan(values) & ~np.isnan(estimate)).any():
+            estimate += _meter_offset(frame, values - estimate)
+            values[lacking] = estimate[lacking].clip(0, BY_NAME[name].high)
 
 
 def _meter_offset(frame: Frame, difference: Floats) -> Floats:

@@ -1,10 +1,13 @@
 """The hard limits of the holder and the export, which bind every method."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
+
 from oss_bfgas.settings import DISPATCH_S, GasSettings
-from oss_desktop.sdk import MINUTE_S
+from oss_desktop.sdk import MINUTE_S, Floats
 
 
 @dataclass(frozen=True)
@@ -36,9 +39,12 @@ class Limits:
     def largest_move_nm3_h(self) -> float:
         return self.ramp_nm3_h_min * DISPATCH_S / MINUTE_S
 
-    def allowed(self, wanted_nm3_h: float, present_nm3_h: float) -> float:
-        """The nearest round set point that the ramp can reach and, before all, that is in range."""
-        grain = 10.0 ** math.floor(math.log10(self.largest_move_nm3_h / 10))
-        low, high = present_nm3_h - self.largest_move_nm3_h, present_nm3_h + self.largest_move_nm3_h
-        grains = min(max(round(wanted_nm3_h / grain), math.ceil(low / grain)), math.floor(high / grain))
-        return min(max(grains * grain, self.least_export_nm3_h), self.most_export_nm3_h)
+    def reached(self, wanted_nm3_h: Iterable[float], present_nm3_h: float) -> Floats:
+        """For each block in turn, the nearest round set point that the ramp can reach. The range comes first."""
+        move, exports = self.largest_move_nm3_h, [present_nm3_h]
+        grain = 10.0 ** math.floor(math.log10(move / 10))
+        for wanted in wanted_nm3_h:
+            low, high = math.ceil((exports[-1] - move) / grain), math.floor((exports[-1] + move) / grain)
+            export = min(max(round(wanted / grain), low), high) * grain
+            exports.append(min(max(export, self.least_export_nm3_h), self.most_export_nm3_h))
+        return np.array(exports[1:])

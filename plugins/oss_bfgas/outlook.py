@@ -1,6 +1,7 @@
 """The forecasts from the latest sample on, with their bands."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
@@ -8,31 +9,11 @@ from oss_bfgas.bands import checked_steps
 from oss_bfgas.frame import Frame
 from oss_bfgas.health import Health
 from oss_bfgas.holder import Balance, expected_level, level_terms
+from oss_bfgas.learned import Issued, Learned
 from oss_bfgas.limits import Limits
-from oss_bfgas.methods.cascade import Carried
-from oss_bfgas.parameters import Parameters
-from oss_bfgas.signals import BY_NAME, FLOW, HOLDER
-from oss_desktop.learning.intervals import Calibrator
+from oss_bfgas.parameters import Parameters, possible
+from oss_bfgas.signals import BY_NAME, HOLDER, NCV
 from oss_desktop.sdk import Floats, Prediction
-
-
-@dataclass(frozen=True, eq=False)
-class Issued:
-    """The forecasts from one origin, and their half-widths before the running calibration."""
-
-    origin: float
-    values: dict[str, Floats]
-    spreads: dict[str, Floats]
-
-
-@dataclass(frozen=True, eq=False)
-class Learned:
-    """`issued` are the forecasts that still wait for their outcome, which is known up to `until`."""
-
-    calibrators: dict[str, tuple[Calibrator, ...]]
-    issued: tuple[Issued, ...] = field(default=())
-    until: float = 0.0
-    carried: Carried | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,50 +23,35 @@ class Outlook:
     frame: Frame
     health: Health
     issued: Issued
+    half_widths: dict[str, Floats]
     balance: Balance | None
-    carried: Carried | None
 
     @classmethod
-    def of(cls, frame: Frame, model: Parameters, limits: Limits | None, carried: Carried | None) -> "Outlook":
-        forecasts, carried = model.forecast(frame, carried)
-        balance = None
-        if limits and model.level_weights is not None and FLOW in forecasts:
-            balance = Balance.of(frame, frame.last, forecasts, limits)
+    def of(cls, frame: Frame, model: Parameters, limits: Limits | None, learned: Learned) -> "Outlook":
+        layout = frame.layout
+        forecast = model.forecast(frame, learned.issued[-1].forecast.carried if learned.issued else None)
+        rows = {name: value[None] for name, value in forecast.values.items()}
+        for name, member in model.ensemble.members.items() if model.ensemble else ():
+            rows[name] = rows[name] + learned.drifts[name].correction(forecast.inputs[name]) * member.scale
+        rows, balance = possible(frame, frame.last, rows), None
+        if limits and model.level_weights is not None:
+            balance = Balance.of(frame, frame.last, rows, limits)
             terms = level_terms(frame, frame.last, balance, limits)
-            forecasts[HOLDER] = expected_level(balance.level_nm3, terms, model.level_weights, limits)
+            rows[HOLDER] = expected_level(balance.level_nm3, terms, model.level_weights, limits)
             balance = balance if np.isfinite(balance.path_nm3).all() else None
         health = Health.of(frame, model.highest)
-        values = {name: forecast[0] for name, forecast in forecasts.items() if np.isfinite(forecast).all()}
-        spreads = {
-            name: model.bands[name].spread(frame, name, frame.last, value[None])[0]
-            * health.widening(frame, name)
-            for name, value in values.items()
-        }
-        return cls(frame, health, Issued(frame.end, values, spreads), balance, carried)
+        values = {name: row[0] for name, row in rows.items() if np.isfinite(row).all()}
+        spreads, half_widths = {}, {}
+        for name in values:
+            spread = model.bands[name].spread(frame, name, frame.last, rows[name])[0]
+            spreads[name] = spread * health.widening(frame, name)
+            factors = [calibrator.half_width() for calibrator in learned.calibrators[name]]
+            half_widths[name] = spreads[name] * np.interp(layout.horizons, checked_steps(layout), factors)
+        return cls(frame, health, Issued(frame.end, forecast, values, spreads), half_widths, balance)
 
-    def half_width(self, name: str, learned: Learned) -> Floats:
-        layout = self.frame.layout
-        factors = [calibrator.half_width() for calibrator in learned.calibrators[name]]
-        return self.issued.spreads[name] * np.interp(layout.horizons, checked_steps(layout), factors)
-
-    def predictions(self, name: str, value: Floats, learned: Learned) -> list[Prediction]:
-        half, unit = self.half_width(name, learned), BY_NAME[name].unit
-        times = self.frame.end + self.frame.layout.horizons * self.frame.layout.step_s
-        low = np.minimum(value, (value - half).clip(0))
-        rows = np.array([value, low, value + half, times]).T.tolist()
-        return [Prediction(name, middle, low, high, unit, time) for middle, low, high, time in rows]
-
-
-def recalibrated(learned: Learned, frame: Frame) -> dict[str, tuple[Calibrator, ...]]:
-    """The calibrators, once they have seen the outcomes that came since the last time."""
-    calibrators = {name: list(its) for name, its in learned.calibrators.items()}
-    step_s = frame.layout.step_s
-    for issued in learned.issued:
-        for which, ahead in enumerate(checked_steps(frame.layout)):
-            time = issued.origin + ahead * step_s
-            ago = round((frame.end - time) / step_s)
-            if time > learned.until + step_s / 2 and 0 <= ago < len(frame):
-                for name, value in issued.values.items():
-                    error, spread = frame[name][-1 - ago] - value[ahead - 1], issued.spreads[name][ahead - 1]
-                    calibrators[name][which] = calibrators[name][which].after(float(error), float(spread))
-    return {name: tuple(its) for name, its in calibrators.items()}
+    def predictions(self, name: str, value: Floats) -> list[Prediction]:
+        half, layout = self.half_widths[name], self.frame.layout
+        band = np.array([value, np.minimum(value, (value - half).clip(0)), value + half])
+        columns = band.round(5 if name == NCV else 1).tolist()
+        times = (self.frame.end + layout.horizons * layout.step_s).tolist()
+        return list(map(Prediction, repeat(name), *columns, repeat(BY_NAME[name].unit), times))

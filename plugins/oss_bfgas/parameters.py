@@ -12,6 +12,15 @@ from oss_desktop.sdk import Floats
 
 
 @dataclass(frozen=True, eq=False)
+class Forecast:
+    """`inputs` are what an ensemble's drift is learnt on; `carried` is a cascade's state."""
+
+    values: dict[str, Floats]
+    inputs: dict[str, np.ndarray]
+    carried: Carried | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Parameters:
     """With neither an `ensemble` nor a `cascade`, everything stays as it is.
 
@@ -26,15 +35,14 @@ class Parameters:
     ensemble: Ensemble | None = None
     cascade: Cascade | None = None
 
-    def forecast(self, frame: Frame, carried: Carried | None) -> tuple[dict[str, Floats], Carried | None]:
-        """The quantities after the frame's last step, and the state that recurrent networks then have."""
+    def forecast(self, frame: Frame, carried: Carried | None) -> Forecast:
+        """From the frame's last step."""
         if self.cascade:
-            forecasts, carried = self.cascade.resumed(frame, carried)
-        else:
-            forecasts = (
-                self.ensemble.forecast(frame, frame.last) if self.ensemble else as_it_is(frame, frame.last)
-            )
-        return possible(frame, frame.last, forecasts), carried
+            values, carried = self.cascade.resumed(frame, carried)
+            return Forecast(values, {}, carried)
+        if self.ensemble:
+            return Forecast(*self.ensemble.latest(frame))
+        return Forecast({name: rows[0] for name, rows in as_it_is(frame, frame.last).items()}, {})
 
 
 def as_it_is(frame: Frame, origins: np.ndarray) -> dict[str, Floats]:

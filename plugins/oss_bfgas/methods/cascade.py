@@ -7,7 +7,6 @@ import numpy as np
 
 from oss_bfgas import gaps
 from oss_bfgas.frame import Frame
-from oss_bfgas.settings import HORIZON_S
 from oss_bfgas.signals import NCV, SCHEDULE
 from oss_desktop.learning.reservoir import Readout, Reservoir
 from oss_desktop.sdk import HOUR_S, MINUTE_S, Floats
@@ -123,14 +122,14 @@ class Cascade:
         if carried and 0 < (since := round((frame.end - carried.time) / frame.layout.step_s)) <= count:
             count, starts = since, carried.states
         forecasts, carried = self.run(frame, len(frame) - count, starts)
-        return {name: forecast[-1:] for name, forecast in forecasts.items()}, carried
+        return {name: forecast[-1].copy() for name, forecast in forecasts.items()}, carried
 
 
 def variable(frame: Frame, name: str, steps: np.ndarray) -> Floats:
     """A measurement now, in one column; or a schedule over the horizon, in several."""
     if name.startswith(SCHEDULE):
         return in_blocks(frame, frame.planned(name, steps, frame.layout.horizons))
-    return frame.latest(name, HORIZON_S)[steps, None]
+    return frame.start_of_forecast(name, steps)[:, None]
 
 
 def in_blocks(frame: Frame, ahead: Floats) -> Floats:

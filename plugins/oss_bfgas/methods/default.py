@@ -6,7 +6,7 @@ import numpy as np
 
 from oss_bfgas import gaps
 from oss_bfgas.frame import Frame
-from oss_bfgas.methods.ensemble import ORIGINS_AT_ONCE, Ensemble, Member, Scaling, tree_inputs
+from oss_bfgas.methods.ensemble import ORIGINS_AT_ONCE, Ensemble, Member, Scaling
 from oss_bfgas.methods.features import Features, features
 from oss_bfgas.methods.regression import least_absolute
 from oss_bfgas.methods.study import Study, spread_out
@@ -15,8 +15,8 @@ from oss_desktop.learning.boosting import fit_trees
 from oss_desktop.sdk import HOUR_S, MINUTE_S, Fit, Floats, Table, Training
 
 KNOTS_MIN = (1, 2, 4, 7, 10, 20, 30, 40, 50, 60, 80, 100, 120)
-OWN_PENALTY = 30.0
-OTHERS_PENALTY = 500.0
+OWN_PENALTY = 60.0
+OTHERS_PENALTY = 400.0
 TREE_ROWS = 20_000
 TREE_SHARES = np.linspace(0, 1, 5)
 TREES = {
@@ -24,10 +24,11 @@ TREES = {
     "alpha": 1.5,
     "learning_rate": 0.12,
     "num_leaves": 15,
+    "max_depth": 5,
     "min_data_in_leaf": 40,
     "feature_fraction": 0.3,
     "max_bin": 63,
-    "bin_construct_sample_cnt": 5000,
+    "bin_construct_sample_cnt": 2000,
 }
 
 
@@ -50,7 +51,7 @@ def train(training: Training) -> Fit:
         left = change[late] / member.scale
         errors = [np.nanmean(np.abs(left - linear - share * correction)) for share in TREE_SHARES]
         share = float(TREE_SHARES[np.argmin(errors)])
-        tested[name] = replace(member, tree_share=share)
+        tested[name] = replace(member, trees=member.trees if share else None, tree_share=share)
         trees = training.options.trees if share else 0
         final[name] = replace(_fitted(inputs[name], change, knots, trees, training.seed), tree_share=share)
         skills = 1 - np.array([errors[0], min(errors)]) / (np.nanmean(np.abs(left)) or 1.0)
@@ -83,18 +84,24 @@ def _fitted(inputs: Features, change: Floats, knots: np.ndarray, trees: int, see
         [np.abs(part).mean(axis=tuple(range(part.ndim - 1))) for part in vars(inputs).values()]
     )
     size = np.where(size > 1e-9, size, np.inf)  # what never moved in training is not used
-    rows = Scaling(size, np.array(np.inf))(inputs)
-    scaling = Scaling(size, np.abs(rows).max(axis=(0, 1)) * 2)
+    own = inputs.own.shape[1]
+    scaling = Scaling(own, own + inputs.others.shape[1], size, np.array(np.inf, np.float32))
+    rows = scaling(inputs)
+    scaling = replace(scaling, most=np.abs(rows).max(axis=(0, 1)) * 2)
     scale = gaps.typical_size(change)
     penalties = np.full(rows.shape[-1], OWN_PENALTY)
-    penalties[inputs.own.shape[1] :][: inputs.others.shape[1]] = OTHERS_PENALTY
+    penalties[own : scaling.fixed] = penalties[-own:] = OTHERS_PENALTY
     weights = [least_absolute(rows[:, k], change[:, k] / scale, penalties) for k in range(len(knots))]
-    member = Member(scaling, scale, knots, np.array(weights, np.float32))
+    between_knots = [
+        np.interp(np.arange(1, knots[-1] + 1), knots, column) for column in np.transpose(weights)
+    ]
+    member = Member(scaling, scale, np.array(between_knots, np.float32).T.copy())
     linear, _ = member.parts(rows, knots)
     left = (change / scale - linear).ravel()
     chosen = spread_out(np.flatnonzero(~np.isnan(left)), TREE_ROWS)
     if not trees or not len(chosen):
         return member
     return replace(
-        member, trees=fit_trees(tree_inputs(rows, linear, knots)[chosen], left[chosen], trees, seed, **TREES)
+        member,
+        trees=fit_trees(scaling.for_trees(rows, linear, knots)[chosen], left[chosen], trees, seed, **TREES),
     )

@@ -1,5 +1,6 @@
 """The default forecaster: a robust linear model of the change, and boosted trees on what it leaves."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,47 +15,53 @@ ORIGINS_AT_ONCE = 200
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """The usual size of each input, and the most of it that training saw, in those units."""
+    """`size` is the usual size of each input, and `most` a bound on each column, in those units.
 
+    The columns are the quantity's own inputs, the other signals', the timed ones, and then the own ones
+    again in two bent shapes, which let ripple and upsets fade at rates of their own.
+    """
+
+    own: int
+    fixed: int
     size: Floats
     most: Floats
 
-    def __call__(self, inputs: Features) -> Floats:
-        """By origin, horizon and input. A wild value of another signal counts only by its logarithm."""
-        own, others = inputs.own.shape[1], inputs.others.shape[1]
-        fixed = np.hstack([inputs.own, inputs.others]) / self.size[: own + others]
-        fixed[:, own:] = np.arcsinh(fixed[:, own:])
-        rows = np.empty((*inputs.timed.shape[:2], len(self.size) + own), np.float32)
-        rows[..., : own + others] = fixed[:, None]
-        rows[..., own + others : -own] = inputs.timed / self.size[own + others :]
-        rows[..., -own:] = np.tanh(
-            fixed[:, None, :own] / 1.5
-        )  # lets ripple and upsets fade at their own rates
+    def __call__(self, inputs: Features) -> np.ndarray:
+        """By origin, horizon and column. A wild value of another signal counts only by its logarithm."""
+        own = inputs.own / self.size[: self.own]
+        others = np.arcsinh(inputs.others / self.size[self.own : self.fixed])
+        rows = np.empty((*inputs.timed.shape[:2], len(self.size) + 2 * self.own), np.float32)
+        rows[..., : self.fixed] = np.hstack([own, others])[:, None]
+        rows[..., self.fixed : len(self.size)] = inputs.timed / self.size[self.fixed :].astype(np.float32)
+        rows[..., len(self.size) :] = np.hstack([np.tanh(own / 1.5), np.arcsinh(np.abs(own))])[:, None]
         return rows.clip(-self.most, self.most, out=rows)
+
+    def for_trees(self, rows: np.ndarray, linear: Floats, horizons: np.ndarray) -> np.ndarray:
+        extra = np.stack(np.broadcast_arrays(linear, horizons), axis=-1).astype(np.float32)
+        return np.concatenate([rows[..., : len(self.size)], extra], axis=-1).reshape(linear.size, -1)
 
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """One quantity's model, fitted at the horizons `knots`. Its change is in units of `scale`."""
+    """One quantity's model, with a row of weights for each horizon. Its change is in units of `scale`."""
 
     scaling: Scaling
     scale: float
-    knots: np.ndarray
     weights: np.ndarray
     trees: Trees | None = None
     tree_share: float = 0.0
 
-    def parts(self, rows: Floats, horizons: np.ndarray) -> tuple[Floats, Floats]:
+    def parts(self, rows: np.ndarray, horizons: np.ndarray) -> tuple[Floats, Floats]:
         """The change by the linear model, and the trees' correction to it."""
-        place = np.interp(horizons, self.knots, np.arange(len(self.knots)))
-        blend = (1 - np.abs(place[:, None] - np.arange(len(self.knots)))).clip(0)
-        linear = np.einsum("ohi,hi->oh", rows, blend @ self.weights)
+        linear = np.einsum("ohi,hi->oh", rows, self.weights[horizons - 1]).astype(float)
         if self.trees is None:
             return linear, np.zeros_like(linear)
-        return linear, self.trees.predict(tree_inputs(rows, linear, horizons)).reshape(linear.shape)
+        return linear, self.trees.predict(self.scaling.for_trees(rows, linear, horizons)).reshape(
+            linear.shape
+        )
 
-    def change(self, inputs: Features, horizons: np.ndarray) -> Floats:
-        linear, correction = self.parts(self.scaling(inputs), horizons)
+    def change(self, rows: np.ndarray, horizons: np.ndarray) -> Floats:
+        linear, correction = self.parts(rows, horizons)
         return (linear + self.tree_share * correction) * self.scale
 
 
@@ -63,17 +70,21 @@ class Ensemble:
     members: dict[str, Member]
 
     def forecast(self, frame: Frame, origins: np.ndarray) -> dict[str, Floats]:
-        horizons = frame.layout.horizons
-        changes: dict[str, list[Floats]] = {name: [] for name in self.members}
+        parts: dict[str, list[Floats]] = {name: [] for name in self.members}
         for start in range(0, len(origins), ORIGINS_AT_ONCE):
-            for name, inputs in features(frame, origins[start : start + ORIGINS_AT_ONCE], horizons).items():
-                changes[name].append(self.members[name].change(inputs, horizons))
-        return {
-            name: frame.start_of_forecast(name, origins)[:, None] + np.concatenate(parts)
-            for name, parts in changes.items()
-        }
+            for name, values, _ in self._each(frame, origins[start : start + ORIGINS_AT_ONCE]):
+                parts[name].append(values)
+        return {name: np.concatenate(values) for name, values in parts.items()}
 
+    def latest(self, frame: Frame) -> tuple[dict[str, Floats], dict[str, np.ndarray]]:
+        """The forecasts from the last step, and those of their inputs that all horizons share."""
+        each = list(self._each(frame, frame.last))
+        return {name: values[0] for name, values, _ in each}, {name: fixed[0] for name, _, fixed in each}
 
-def tree_inputs(rows: Floats, linear: Floats, horizons: np.ndarray) -> Floats:
-    extra = np.stack(np.broadcast_arrays(linear, horizons), axis=-1).astype(np.float32)
-    return np.concatenate([rows, extra], axis=-1).reshape(linear.size, -1)
+    def _each(self, frame: Frame, origins: np.ndarray) -> Iterator[tuple[str, Floats, np.ndarray]]:
+        horizons = frame.layout.horizons
+        for name, inputs in features(frame, origins, horizons).items():
+            member = self.members[name]
+            rows = member.scaling(inputs)
+            values = frame.start_of_forecast(name, origins)[:, None] + member.change(rows, horizons)
+            yield name, values, rows[:, 0, : member.scaling.fixed].copy()
