@@ -64,7 +64,8 @@ class Snapshot:
     `scene.display.curves` holds the trends' measured signals too, with NaN where there is a gap.
     `heats` are those on screen. `problems` each name a cause and a remedy. `failure` is set when the
     plugin is broken, and `stale` when the data cannot be trusted to be current; both mean no advice.
-    `latest` has the newest sample of each plantwide signal, for the watched station only.
+    For the watched station only, `latest` has the newest sample of each plantwide signal, and `signals`
+    names every number that could be trended.
     """
 
     station: str
@@ -82,6 +83,7 @@ class Snapshot:
     recent: tuple[RecentHeat, ...] = ()
     alarms: tuple[AlarmState, ...] = ()
     latest: tuple[Sample, ...] = ()
+    signals: tuple[str, ...] = ()
     transport: Transport | None = None
     viewer: bool = False
 
@@ -105,17 +107,22 @@ class PluginsLoaded:
 
 @dataclass(frozen=True)
 class Reply:
-    """The answer to the command sent with that ticket. With no error, it is done and journalled."""
+    """The answer to the command sent with that ticket. With no error, it is done and journalled.
+
+    `samples` are those that it added, which `Retract` can undo.
+    """
 
     ticket: int
     error: str | None = None
+    samples: tuple[Sample, ...] = ()
 
 
 @dataclass(frozen=True)
 class Notice:
-    """Something about the whole plant that users must be told."""
+    """Something about the whole plant that users must be told. If `fatal`, no station is running."""
 
     message: str
+    fatal: bool = False
 
 
 Event = Snapshot | PluginsLoaded | Reply | Notice
@@ -128,9 +135,13 @@ class Command:
 
 @dataclass(frozen=True)
 class Watch(Command):
-    """This station is on screen (none, if its name is empty). With no heat, it follows the latest."""
+    """This station is on screen (none, if its name is empty). With no heat, it follows the latest.
+
+    Each of `signals` comes as a curve on a trend of its own name.
+    """
 
     heat: str | None = None
+    signals: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The plant file: which stations there are, and where their samples come from."""
 
 import getpass
+import platform
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any
@@ -49,6 +50,7 @@ class Plant(Settings):
     timezone: ZoneInfo = ZoneInfo("UTC")
     database: str | None = Field(None, repr=False)
     engineers: tuple[str, ...] | None = None
+    runners: tuple[str, ...] | None = None
     disabled_plugins: tuple[str, ...] = ()
     journal: JournalEntry = JournalEntry()
     stations: dict[StationName, StationEntry] = Field(default_factory=dict)
@@ -62,6 +64,11 @@ class Plant(Settings):
     def user_is_engineer(self) -> bool:
         """Everyone is, unless the plant file names the engineers' system accounts."""
         return self.engineers is None or getpass.getuser().casefold() in map(str.casefold, self.engineers)
+
+    @property
+    def may_run_here(self) -> bool:
+        """Any PC may run stations, unless the plant file names those that do."""
+        return self.runners is None or platform.node().casefold() in map(str.casefold, self.runners)
 
     def require_engineer(self, deed: str) -> None:
         if not self.user_is_engineer:

@@ -3,12 +3,14 @@
 import logging
 import threading
 from collections.abc import Collection
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
 import pluggy
 
+from oss_desktop.engine.busy import Board
 from oss_desktop.engine.messages import PluginState
 from oss_desktop.sdk import API_VERSION, History, Refusal, SourceKind, Unit, hooks
 
@@ -25,10 +27,29 @@ class Plugins:
     _relays: dict[str, pluggy.HookRelay] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, disabled: Collection[str] = (), limit_s: float = IMPORT_LIMIT_S) -> "Plugins":
+    def load(
+        cls,
+        disabled: Collection[str] = (),
+        limit_s: float = IMPORT_LIMIT_S,
+        board: Board | None = None,
+        frozen: Collection[str] = (),
+    ) -> "Plugins":
+        """The `board` shows which plugin is loading; `frozen` are its names for those that never finished."""
         plugins = cls()
         for entry in sorted(entry_points(group=hooks.PROJECT), key=lambda entry: entry.name):
-            plugins.states.append(plugins._add(entry, entry.name in disabled, limit_s))
+            origin = (entry.name, *((entry.dist.name, entry.dist.version) if entry.dist else ("", "")))
+            if entry.name in disabled:
+                state = PluginState(
+                    *origin, "disabled", error="It is disabled. Enable it on the Plugins page."
+                )
+            elif f"plugin {entry.name}" in frozen:
+                state = PluginState(
+                    *origin, "failed", error="It stopped the engine while loading. Uninstall it."
+                )
+            else:
+                with board.slot(f"plugin {entry.name}") if board else nullcontext():
+                    state = plugins._add(entry, origin, limit_s)
+            plugins.states.append(state)
         return plugins
 
     def unit(self, name: str) -> Unit:
@@ -53,10 +74,7 @@ class Plugins:
                 ) from error
         return None
 
-    def _add(self, entry: EntryPoint, disabled: bool, limit_s: float) -> PluginState:
-        origin = (entry.name, *((entry.dist.name, entry.dist.version) if entry.dist else ("", "")))
-        if disabled:
-            return PluginState(*origin, "disabled", error="It is disabled. Enable it on the Plugins page.")
+    def _add(self, entry: EntryPoint, origin: tuple[str, str, str], limit_s: float) -> PluginState:
         loading = _Loading(entry)
         loading.start()
         loading.join(limit_s)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -24,10 +24,22 @@ def check_history_name(path: Path) -> None:
 
 
 def write_history(history: History, path: Path) -> None:
+    write_stretches(_stretches(history), path)
+
+
+def write_stretches(stretches: Iterable[History], path: Path) -> int:
+    """Write a history that comes in parts, and say how many samples it had."""
     check_history_name(path)
-    tables = (_table(stretch) for stretch in _stretches(history))
+    sizes = []
+
+    def tables() -> Iterator[pa.Table]:
+        for stretch in chain([History()], stretches):
+            sizes.append(len(stretch))
+            yield _table(stretch)
+
     with whole_file(path) as temporary:
-        (_write_csv if path.suffix.lower() == ".csv" else _write_parquet)(tables, temporary)
+        (_write_csv if path.suffix.lower() == ".csv" else _write_parquet)(tables(), temporary)
+    return sum(sizes)
 
 
 def _stretches(history: History) -> Iterator[History]:
@@ -73,7 +85,6 @@ def _write_parquet(tables: Iterator[pa.Table], path: Path) -> None:
     with pyarrow.parquet.ParquetWriter(
         path, first.schema, use_dictionary=words, write_statistics=False
     ) as out:
-        out.write_table(first)
         for table in tables:
             out.write_table(table)
 

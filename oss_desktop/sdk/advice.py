@@ -64,8 +64,15 @@ class Advice:
             "abstained": self.abstained,
             "action": self.action and _action_json(self.action),
             "predictions": [
-                p._asdict() | {"for_time": None if p.for_time is None else to_iso(p.for_time)}
-                for p in self.predictions
+                {
+                    "name": name,
+                    "for_time": None if time is None else to_iso(time),
+                    "value": value,
+                    "low": low,
+                    "high": high,
+                    "unit": unit,
+                }
+                for name, value, low, high, unit, time in self.predictions
             ],
             "reasons": list(self.reasons),
             "warnings": list(self.warnings),

@@ -1,24 +1,23 @@
 """The rules that bind the advice of every unit and method."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import replace
 
 from oss_desktop.sdk.advice import Action, Advice
 from oss_desktop.sdk.heats import CLOSES_AFTER_S, Heat
 from oss_desktop.sdk.known import MOST_SAMPLES_A_HEAT
-from oss_desktop.sdk.samples import ABORTED, ACCEPTED, GAP, LINK, Sample
+from oss_desktop.sdk.samples import ABORTED, ACCEPTED, GAP
 from oss_desktop.sdk.signals import Kind
 from oss_desktop.sdk.unit import Unit
 
 IMPOSSIBLE = "The model gave an impossible"
 
 
-def reason_for_silence(unit: Unit, heat: Heat, links: Iterable[Sample], now: float) -> str | None:
+def reason_for_silence(unit: Unit, heat: Heat, link_is_down: bool, now: float) -> str | None:
     """Why the tracker must not even be asked."""
     word = unit.heat_word
-    if down := [link.signal.removeprefix(LINK) for link in links if link.text == "down"]:
-        return f"No data is arriving from {', '.join(down)}. Use the plant's own screens until it is back."
+    if link_is_down:
+        return "No data is arriving from the plant. Use its own screens until the link is back."
     if not heat.id:
         return None if unit.continuous else f"No {word} is in progress."
     if not heat.log:

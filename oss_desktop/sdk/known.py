@@ -56,7 +56,11 @@ class Memory(Mapping[str, Series]):
         self._buffers: dict[str, _Buffer] = {}
         self.heats: OrderedDict[str, Heat] = OrderedDict()
         self.plant = Heat("")
-        self.links: dict[str, Sample] = {}
+        self.link: Sample | None = None
+
+    @property
+    def link_is_down(self) -> bool:
+        return self.link is not None and self.link.text == "down"
 
     def at(self, now: float) -> Known:
         return Known(now, self.heats, Tags(self, self._signals, now, self._memory_s, MOST_SAMPLES_A_TAG))
@@ -69,8 +73,8 @@ class Memory(Mapping[str, Series]):
                 self._buffers[name] = _Buffer(series)
 
     def add(self, sample: Sample) -> None:
-        if sample.signal.startswith(LINK):
-            self.links[sample.signal] = sample
+        if sample.signal == LINK and not sample.heat:
+            self.link = sample
         elif not sample.heat:
             self.plant = Heat("", (*self.plant.log[1 - MOST_PLANT_SAMPLES :], sample))
         else:
@@ -90,14 +94,16 @@ class Memory(Mapping[str, Series]):
     def copy(self) -> "Memory":
         """An independent memory that shares what can no longer change."""
         copy = Memory(self._signals, self._memory_s)
-        copy.heats, copy.plant, copy.links = self.heats.copy(), self.plant, dict(self.links)
+        copy.heats, copy.plant, copy.link = self.heats.copy(), self.plant, self.link
         copy.add_tags(self, -np.inf)
         return copy
 
     def history(self) -> History:
         """The samples that would fill another memory like this one."""
         heats = (self.plant, *self.heats.values())
-        rows = History.of([*self.links.values(), *(sample for heat in heats for sample in heat.log)]).rows
+        rows = History.of(
+            [*filter(None, [self.link]), *(sample for heat in heats for sample in heat.log)]
+        ).rows
         return History(rows, dict(self))
 
     def __getitem__(self, name: str) -> Series:

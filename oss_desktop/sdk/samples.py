@@ -7,7 +7,7 @@ from typing import NamedTuple
 ABORTED = "aborted"  # value 1: ends a heat of any unit
 ACCEPTED = "accepted"  # text: the action that the operator took on; value: its amount
 OVERRIDDEN = "overridden"  # text: the operator's reason
-LINK = "link."  # link.<source>, with the text "up" or "down"
+LINK = "link"  # text: "down" while an essential source is, then "up"
 GAP = "gap"  # stamped at the end of an outage that could not be filled; text: its start
 SIMULATED = "simulated"  # text: the twin that made the history
 TRUTH = "truth."  # what only a twin knows; scores may use it, trackers never see it

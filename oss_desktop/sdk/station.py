@@ -18,7 +18,7 @@ from oss_desktop.sdk.model import Model
 from oss_desktop.sdk.plain import from_plain, pack, to_plain, unpack
 from oss_desktop.sdk.samples import TRUTH
 from oss_desktop.sdk.settings import settings_for
-from oss_desktop.sdk.unit import Unit
+from oss_desktop.sdk.unit import Tracker, Unit
 
 NO_MODEL = "No model is in service. An engineer can train and approve one."
 
@@ -35,17 +35,36 @@ class Checkpoint:
 
 
 class Station:
-    """`settings` are the station's own; the rest come from the model, then from the unit's defaults."""
+    """`settings` are the station's own; the rest come from the model, then from the unit's defaults.
 
-    def __init__(self, unit: Unit, model: Model | None, settings: Mapping[str, Any] | None = None) -> None:
+    If `tolerant`, a tracker that raises while learning is replaced by a new one, and the error stays in
+    `fault` until that has learned something.
+    """
+
+    def __init__(
+        self,
+        unit: Unit,
+        model: Model | None,
+        settings: Mapping[str, Any] | None = None,
+        tolerant: bool = False,
+    ) -> None:
         self.unit = unit
         self.model = model
         self.settings = settings_for(unit, settings or {}, model)
         self.latest = -math.inf
-        self._tracker = unit.tracker(self.settings, model) if model else None
+        self.fault: Exception | None = None
+        self._tolerant = tolerant
+        self._tracker = self._new_tracker()
         self._memory = Memory(unit.signals, unit.memory_s)
         self._due: list[float] = []  # instants and period ends that the tracker has yet to learn from
         self._changed: list[str] = []
+
+    def _new_tracker(self) -> Tracker | None:
+        return self.unit.tracker(self.settings, self.model) if self.model else None
+
+    @property
+    def link_is_down(self) -> bool:
+        return self._memory.link_is_down
 
     @property
     def settings_hash(self) -> str:
@@ -82,7 +101,13 @@ class Station:
             names, self._changed = sorted(set(self._changed)), []
             if self._tracker:
                 known = self._memory.at(instant)
-                self._tracker.learn(known, [known.heats[name] for name in names if name in known.heats])
+                try:
+                    self._tracker.learn(known, [known.heats[name] for name in names if name in known.heats])
+                    self.fault = None
+                except Exception as error:
+                    if not self._tolerant:
+                        raise
+                    self.fault, self._tracker = error, self._new_tracker()
 
     def known(self, now: float) -> Known:
         if now < self.latest:
@@ -100,20 +125,36 @@ class Station:
         known, subject = self.known(now), self.heat(heat)
         if self._tracker is None:
             return Advice(abstained=NO_MODEL)
-        if reason := reason_for_silence(self.unit, subject, self._memory.links.values(), now):
+        if reason := reason_for_silence(self.unit, subject, self._memory.link_is_down, now):
             return Advice(abstained=reason)
         advice = self._tracker.advise(known, subject, trying)
         return guarded(self.unit, advice, subject, self._memory.plant)
 
     def display(self, heat: str, now: float, advice: Advice) -> Display:
         known, subject = self.known(now), self.heat(heat)
-        if self._tracker is None or reason_for_silence(self.unit, subject, self._memory.links.values(), now):
+        if self._tracker is None or reason_for_silence(self.unit, subject, self._memory.link_is_down, now):
             return Display()
         return self._tracker.display(known, subject, advice)
 
+    def learned(self) -> Any:
+        """A copy of what the tracker has learned."""
+        return copy.deepcopy(self._tracker.learned) if self._tracker else None
+
+    def recall(self, heat: str, time: float, trying: Action | None, learned: Any) -> Advice:
+        """The tracker's answer at a recent time, given what it had `learned` before then (None: nothing)."""
+        tracker = self._new_tracker()
+        if tracker is None:
+            return Advice(abstained=NO_MODEL)
+        if learned is not None:
+            tracker.learned = learned
+        known = self._memory.at(time)
+        heats = {name: one.as_of(time) for name, one in known.heats.items() if one.log[0].known_at <= time}
+        return tracker.advise(replace(known, heats=heats), self.heat(heat).as_of(time), trying)
+
     def checkpoint(self) -> Checkpoint:
-        learned = copy.deepcopy(self._tracker.learned) if self._tracker else None
-        return Checkpoint(self.latest, self._memory.copy(), learned, list(self._due), list(self._changed))
+        return Checkpoint(
+            self.latest, self._memory.copy(), self.learned(), list(self._due), list(self._changed)
+        )
 
     def restore(self, checkpoint: Checkpoint) -> None:
         self.latest, self._memory = checkpoint.latest, checkpoint.memory.copy()

@@ -1,12 +1,14 @@
 """Times are seconds since 1970 in UTC, to the microsecond, so that files give them back exactly."""
 
 from datetime import UTC, datetime, tzinfo
+from functools import lru_cache
 
 MINUTE_S = 60.0
 HOUR_S = 3600.0
 DAY_S = 86400.0
 
 
+@lru_cache(maxsize=1024)  # one forecast after another asks for the same times
 def to_iso(time: float, zone: tzinfo = UTC) -> str:
     """ISO 8601 text with its offset."""
     return datetime.fromtimestamp(time, zone).isoformat()

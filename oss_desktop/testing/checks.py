@@ -120,7 +120,8 @@ def _require_sound(bench: Bench, history: History, when: str, step: int = 1) -> 
     for question in bench.questions[::step]:
         (advice,) = bench.ask(history, station, [question])
         require(
-            advice.predictions or advice.abstained, f"The advice {when} is empty. Say why in `abstained`."
+            advice.predictions or advice.action or advice.abstained,
+            f"The advice {when} is empty. Say why in `abstained`.",
         )
         require(
             not (advice.abstained or "").startswith(IMPOSSIBLE),

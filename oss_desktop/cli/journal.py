@@ -1,0 +1,86 @@
+"""The `export` and `journal` commands."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from oss_desktop.cli.terminal import HomeFolder, PlantFile, progress_bar
+
+if TYPE_CHECKING:
+    from oss_desktop.store.database import Store
+
+app = typer.Typer()
+journal = typer.Typer(help="Back up or move the journal.")
+app.add_typer(journal, name="journal")
+
+
+@app.command()
+def export(
+    station: str,
+    out: Annotated[Path, typer.Option(help="The history to write: .csv or .parquet.")],
+    plant: PlantFile = None,
+    home: HomeFolder = None,
+) -> None:
+    """Write a station's journalled samples as a history."""
+    from oss_desktop.engine.plant import read_plant
+    from oss_desktop.engine.site import Site
+    from oss_desktop.history.saving import write_stretches
+
+    site = Site.find(plant, home)
+    described = read_plant(site.plant_file)
+    with _existing(described.database, site.home) as store:
+        if store.journal.end(station) < 0:
+            described.station(station)
+        count = write_stretches(store.journal.stretches(station), out)
+    print(f"Wrote {count:,} samples to {out}.")
+
+
+@journal.command()
+def backup(
+    out: Annotated[Path, typer.Option(help="The copy to write.")],
+    plant: PlantFile = None,
+    home: HomeFolder = None,
+) -> None:
+    """Copy a SQLite journal whole, with its models, while the plant runs."""
+    from oss_desktop.engine.plant import read_plant
+    from oss_desktop.engine.site import Site
+    from oss_desktop.store.upkeep import back_up
+
+    site = Site.find(plant, home)
+    with _existing(read_plant(site.plant_file).database, site.home) as store:
+        back_up(store, out)
+    print(f"Wrote {out}.")
+
+
+@journal.command()
+def move(plant: PlantFile = None, home: HomeFolder = None) -> None:
+    """Copy the home's SQLite journal and models into the plant file's database."""
+    from oss_desktop.engine.plant import read_plant
+    from oss_desktop.engine.site import Site
+    from oss_desktop.sdk import Refusal
+    from oss_desktop.store import upkeep
+    from oss_desktop.store.database import Store
+
+    site = Site.find(plant, home)
+    described = read_plant(site.plant_file)
+    described.require_engineer("move the journal")
+    if described.database is None:
+        raise Refusal(f'{site.plant_file} names no database. Add database = "postgresql://..." at its top.')
+    with (
+        _existing(None, site.home) as old,
+        Store.open(described.database, site.home) as new,
+        progress_bar() as progress,
+    ):
+        count = upkeep.move(old, new, site.home, progress)
+    print(f"Moved {count:,} records. The SQLite file is unchanged, and no longer used.")
+
+
+def _existing(database: str | None, home: Path) -> "Store":
+    from oss_desktop.sdk import Refusal
+    from oss_desktop.store.connection import JOURNAL_FILE
+    from oss_desktop.store.database import Store
+
+    if database is None and not (home / JOURNAL_FILE).exists():
+        raise Refusal(f"There is no journal in {home}. Give the plant's --home.")
+    return Store.open(database, home)

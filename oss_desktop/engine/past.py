@@ -1,0 +1,97 @@
+"""Where a station finds the samples that it missed, and the checkpoints that save folding them all."""
+
+import bisect
+import logging
+import math
+import time
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import Protocol
+
+from oss_desktop.sdk import HOUR_S, History, Station
+from oss_desktop.sdk.station import Checkpoint
+from oss_desktop.store.connection import StoreError
+from oss_desktop.store.journal import Journal
+
+PIECE_ROWS = 300
+PIECE_S = 4 * HOUR_S
+SAVE_EVERY_S = 300.0
+VERSION = version("oss-desktop")
+
+log = logging.getLogger(__name__)
+
+
+class Past(Protocol):
+    def catch_up(self, station: Station, until: float) -> Iterator[History]:
+        """Restore a new station to its best checkpoint, then give the rest in short pieces."""
+
+    def keep(self, station: Station) -> None:
+        """Take a checkpoint, if it is time for one."""
+
+
+def piece_end(history: History, after: float) -> float:
+    """How far to go from a time so that folding takes only a moment."""
+    known_at = history.rows.known_at
+    row = known_at.searchsorted(after, "right") + PIECE_ROWS
+    limit = history.between(after).start + PIECE_S
+    return min(float(known_at[row]), limit) if row < len(known_at) else limit
+
+
+def pieces(history: History, after: float, until: float) -> Iterator[History]:
+    while after < min(until, history.end):
+        end = min(piece_end(history, after), until)
+        yield history.between(after, end)
+        after = end
+
+
+def _owner(station: Station) -> str:
+    return f"{station.model.id if station.model else 'none'} {station.settings_hash} {VERSION}"
+
+
+class JournalPast:
+    def __init__(self, journal: Journal, name: str, saves: bool) -> None:
+        self._journal, self._name, self._saves = journal, name, saves
+        self._saved_at: dict[str, float] = {}
+
+    def catch_up(self, station: Station, until: float) -> Iterator[History]:
+        while self._journal.end(self._name) < until:  # the latest samples are still on their way there
+            yield History()
+        if content := self._journal.checkpoint(self._name, _owner(station), until):
+            try:
+                station.load(content)
+            except Exception:  # only a cache, perhaps of an earlier version of the plugin
+                log.info("ignored a checkpoint of %s", self._name, exc_info=True)
+        for stretch in self._journal.stretches(self._name, station.latest, until):
+            yield from pieces(stretch, -math.inf, until)
+
+    def keep(self, station: Station) -> None:
+        owner, now = _owner(station), time.monotonic()
+        if self._saves and now - self._saved_at.setdefault(owner, now - SAVE_EVERY_S + 20) >= SAVE_EVERY_S:
+            self._saved_at[owner] = now
+            try:
+                self._journal.save_checkpoint(self._name, owner, station.latest, station.dump())
+            except StoreError as error:
+                log.info("no checkpoint of %s: %s", self._name, error)
+
+
+class RecordedPast:
+    """While `altered` by a what-if, the station's state is not that of the history, and is not kept."""
+
+    def __init__(self, history: History) -> None:
+        self.history = history
+        self.altered = False
+        self._checkpoints: dict[str, list[Checkpoint]] = {}
+
+    def catch_up(self, station: Station, until: float) -> Iterator[History]:
+        kept = self._checkpoints.get(_owner(station), [])
+        if count := bisect.bisect_right(kept, until, key=lambda checkpoint: checkpoint.latest):
+            station.restore(kept[count - 1])
+        for piece in pieces(self.history, station.latest, until):
+            yield piece
+            self.keep(station)
+
+    def keep(self, station: Station) -> None:
+        kept = self._checkpoints.setdefault(_owner(station), [])
+        last = kept[-1].latest if kept else -math.inf
+        if not self.altered and station.latest >= piece_end(self.history, piece_end(self.history, last)):
+            kept.append(station.checkpoint())
