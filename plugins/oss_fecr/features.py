@@ -92,7 +92,7 @@ class Layout:
         """A row for each moment, with NaN for what is missing. Its taps must come from `reader`."""
         times = np.array([moment.time for moment in moments])
         previous = np.array([m.earlier[0].start if m.earlier else m.time - self.period_s for m in moments])
-        recipes = [tags.at(self._recipes, times - days * DAY_S, RECIPE_LASTS_S) for days in (0, 1)]
+        recipes = np.split(tags.at(self._recipes, np.append(times, times - DAY_S), RECIPE_LASTS_S), 2)
         of_taps = np.array([self._of_taps(moment) for moment in moments])
         return np.hstack([of_taps, *self._of_tags(tags, previous, times), *recipes])[:, self._columns]
 
@@ -117,8 +117,7 @@ class Layout:
         return np.concatenate([*found, own, [oldest, oldest * swing, min(moment.pending or 0, 2) * swing]])
 
     def _of_tags(self, tags: Tags, previous: Floats, times: Floats) -> list[Floats]:
-        lengths = np.minimum(WINDOW_PERIODS * self.period_s, LONGEST_WINDOW_S)
-        starts = np.vstack([previous, times - lengths[:, None]])
+        starts = np.vstack([previous, times - self._windows_s[:, None]])
         window = tags.window(self._tags, starts.ravel(), np.tile(times, len(starts)))
         mean, deviation, last, samples = (x.reshape(*starts.shape, len(self._tags)) for x in window)
         stuck = (deviation[3] == 0) & (samples[3] >= STUCK_SAMPLES) & self._is_lively
@@ -142,6 +141,12 @@ class Layout:
     @cached_property
     def _recipes(self) -> list[str]:
         return self._signals(RECIPE)
+
+    @cached_property
+    def _windows_s(self) -> Floats:
+        """The paper's statistics need only the window that shows a stuck tag, so the rest stay empty."""
+        needed = any(s.startswith(TAG) and not kind.startswith("between") for s, kind in self.inputs)
+        return np.minimum(WINDOW_PERIODS * self.period_s, LONGEST_WINDOW_S) * (needed | (WINDOW_PERIODS == 2))
 
     @cached_property
     def _is_lively(self) -> np.ndarray:

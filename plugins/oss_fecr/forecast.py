@@ -11,26 +11,35 @@ from oss_desktop.sdk import Floats, Prediction, Tags
 from oss_fecr.features import Moment
 from oss_fecr.limits import pending_taps, plausible
 from oss_fecr.predictor import Parameters, Predictor
+from oss_fecr.scaling import SILICON_REACH
 from oss_fecr.signals import MOST_SILICON_PERCENT, RECIPE, TAG, TAP_RESULTS, plain_name
 from oss_fecr.state import Driver
 
 WIDER_FOR_EACH_SENSOR = 0.01  # a changed furnace is a doubt beyond what the training rows can show
 MOST_SENSORS_COUNTED = 15
+EXTREME_FOR_TAPS = 2
+WIDER_IF_EXTREME = 2.5  # it is either mistyped or an upset, and the two lead far apart
 SMALLEST_DRIVER_PERCENT = 0.005
 
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """`row` is the filled, standardised input. `lost` names the signals that had to be estimated."""
+    """`row` is the standardised input, filled in where it was not `measured`.
+
+    `lost` names the tags and recipe items that had to be estimated. `extreme` says that a recent Si result
+    is far from all those of training.
+    """
 
     predictor: Predictor
     calibrator: Calibrator
     weights: Floats
     row: Floats
+    measured: np.ndarray
     score: float
     spread: float
     lost: tuple[str, ...]
     new: tuple[str, ...]
+    extreme: bool
 
     @classmethod
     def of(
@@ -40,19 +49,21 @@ class Forecast:
         layout = predictor.layout
         rows = layout.rows([moment], tags)
         filled, unfilled = predictor.filled(rows)
-        gaps = (
-            layout.inputs[column] for column in np.flatnonzero(np.isnan(predictor.scaling.standard(rows)))
-        )
-        lost = sorted({signal for signal, _ in gaps if not signal.startswith(TAP_RESULTS)})
+        measured = ~np.isnan(predictor.scaling.standard(rows)[0])
+        gaps = {layout.inputs[column].signal for column in np.flatnonzero(~measured)}
+        lost = tuple(sorted(signal for signal in gaps if not signal.startswith(TAP_RESULTS)))
+        results = [tap.silicon for tap in moment.earlier[:EXTREME_FOR_TAPS] if tap.silicon is not None]
+        extreme = bool((np.abs(predictor.scale.score(results)) > SILICON_REACH).any())
         unseen = (name for name in tags.series.keys() - parameters.seen if name.startswith((TAG, RECIPE)))
-        new = sorted(name for name in unseen if len(tags.raw(name).time))
+        new = tuple(sorted(name for name in unseen if len(tags.raw(name).time)))
         early = 0.0
         if moment.own is None and moment.earlier:
             early = max(1 - (moment.time - moment.earlier[0].start) / layout.period_s, 0)
         spread = float(parameters.doubt.spread(pending_taps(moment), unfilled[0], early))
         spread *= 1 + WIDER_FOR_EACH_SENSOR * min(len(lost) + len(new), MOST_SENSORS_COUNTED)
+        spread *= WIDER_IF_EXTREME if extreme else 1
         score = float(predictor.score(filled, weights)[0])
-        return cls(predictor, calibrator, weights, filled[0], score, spread, tuple(lost), tuple(new))
+        return cls(predictor, calibrator, weights, filled[0], measured, score, spread, lost, new, extreme)
 
     @property
     def prediction(self) -> Prediction:
@@ -74,14 +85,17 @@ class Forecast:
     def drivers(self, count: int) -> tuple[Driver, ...]:
         """The measured signals that move the linear part most, against their training means."""
         shares: dict[str, float] = defaultdict(float)
-        terms = (self.weights[:-1] * self.row).tolist()
-        for (signal, _), term in zip(self.predictor.layout.inputs, terms, strict=True):
-            if signal not in self.lost:
-                shares[signal] += term
+        terms = (self.weights[:-1] * self.row * self.measured).tolist()
+        for (signal, statistic), term in zip(self.predictor.layout.inputs, terms, strict=True):
+            shares[plain_name(signal) + _when(signal, statistic)] += term
         scale = self.predictor.scale
         drivers = (
-            Driver(plain_name(signal), float(scale.percent(self.score) - scale.percent(self.score - share)))
-            for signal, share in sorted(shares.items(), key=lambda item: -abs(item[1]))[:count]
+            Driver(name, float(scale.percent(self.score) - scale.percent(self.score - share)))
+            for name, share in sorted(shares.items(), key=lambda item: -abs(item[1]))[:count]
         )
         shown = (driver for driver in drivers if abs(driver.percent) >= SMALLEST_DRIVER_PERCENT)
         return tuple(sorted(shown, key=lambda driver: -abs(driver.percent)))
+
+
+def _when(signal: str, statistic: str) -> str:
+    return " (earlier)" if signal.startswith(TAP_RESULTS) and statistic != "own" else ""

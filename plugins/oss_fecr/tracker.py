@@ -16,7 +16,7 @@ from oss_fecr.predictor import Parameters
 from oss_fecr.readout import Readout
 from oss_fecr.settings import FurnaceSettings
 from oss_fecr.signals import plain_name
-from oss_fecr.taps import MOST_EARLIER_TAPS, Tap, earlier
+from oss_fecr.taps import MOST_EARLIER_TAPS, earlier
 
 SETTLES_AFTER_TAPS = 2  # by then a tap's samples are all in, and a mistyped one has been corrected
 
@@ -126,8 +126,10 @@ def _percent(chance: float) -> str:
 
 
 def _warnings(moment: Moment, forecast: Forecast) -> Iterator[str]:
-    waiting: Sequence[Tap] = moment.earlier[: moment.pending]
-    if waiting:
+    waiting = moment.earlier[: moment.pending]
+    if forecast.extreme:
+        yield "A recent Si result is far from all those of training. Check it; the range is wider."
+    if len(waiting) > (0 if moment.own else 1):  # between taps, it is normal to wait for the last one
         yield f"Waiting for the Si of tap {_some([tap.id for tap in waiting])}: the range is wider."
     if forecast.lost:
         yield f"Missing, stuck or wild, so estimated: {_some([plain_name(n) for n in forecast.lost])}."

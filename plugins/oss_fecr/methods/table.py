@@ -63,8 +63,8 @@ def tap_table(training: Training, statistics: Collection[str], only: str = "") -
     times = np.array([start_of(heat) for heat in labelled])
     if len(np.unique(times)) < FEWEST_TAPS:
         raise Refusal(
-            f"Training needs at least {FEWEST_TAPS} taps with a result in {SILICON}, each with its number "
-            f"and {TAP_START}; this history has {len(np.unique(times))}. Add taps or check the mapping."
+            f"Too few taps: {len(np.unique(times))} of those to fit on have a result in {SILICON}, and "
+            f"{FEWEST_TAPS} are needed, each with its number and {TAP_START}. Add taps or check the mapping."
         )
     period_s = float(np.median(np.diff(np.unique(starts))))
     names = [only] if only else sorted(training.history.signals)
@@ -88,6 +88,10 @@ def tap_table(training: Training, statistics: Collection[str], only: str = "") -
         raise Refusal(
             "Most taps opened with no Si result known from the two days before. Check the times of the taps "
             f"and the known_at of {SILICON}."
+        )
+    if np.ptp(silicon[: split // 2]) == 0:
+        raise Refusal(
+            f"{SILICON} is {silicon[0]:g} in each of the first {split // 2} taps. Check the mapping."
         )
     seen = tuple(name for name in sorted(training.history.tags) if name.startswith((TAG, RECIPE)))
     return TapTable(layout, rows, early, split, seen)

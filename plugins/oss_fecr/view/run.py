@@ -11,8 +11,8 @@ from oss_fecr.view.pen import CENTRE, LEFT, RIGHT, line, write
 
 def paint_run(painter: QPainter, box: QRectF, state: FurnaceState, coming: Prediction, warned: bool) -> None:
     colours = theme.colours()
-    write(painter, QRectF(box.left(), box.top(), 110, 16), "Si (%), tap by tap", LEFT, colours.text, 12, True)
-    legend = QRectF(box.left() + 115, box.top(), box.width() - 115, 16)
+    write(painter, QRectF(box.left(), box.top(), 60, 16), "Si (%)", LEFT, colours.text, 12, True)
+    legend = QRectF(box.left() + 60, box.top(), box.width() - 60, 16)
     write(painter, legend, "● measured   ▮ predicted   ○ pending", RIGHT, pixels=10)
     plot = box.adjusted(28, 22, 0, -16)
     shown = [state.lower_percent, state.upper_percent, coming.low, coming.high]
