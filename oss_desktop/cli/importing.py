@@ -32,22 +32,24 @@ def import_plant_files(
     date_order: Annotated[str, _text("day-first, month-first or year-first.")] = "",
     decimal: Annotated[str, _text("The decimal mark: point or comma.")] = "",
     quality_codes: Annotated[str, _text("opc-da, opc-ua, ignition or validity.")] = "",
+    encoding: Annotated[str, _text("The encoding of text files, such as cp1250.")] = "",
     time: Annotated[str, _text("The column of times.")] = "",
     heat: Annotated[str, _text("The column of heat ids.")] = "",
     value: Annotated[str, _text("The column of values, in a file with a tag on each row.")] = "",
 ) -> None:
     """Read plant files into a history. With no mapping, a signal keeps its column's or tag's name."""
     from oss_desktop.engine.plugins import Plugins
+    from oss_desktop.history.dense import write_import
     from oss_desktop.history.importer import build, explain, read_files, suggest
     from oss_desktop.history.mapping import FileMapping, read_mapping, save_mapping
-    from oss_desktop.history.saving import check_history_name, write_history
+    from oss_desktop.history.saving import check_history_name
 
     check_history_name(out)
     _check_outputs(files, [path for path in (out, report, save_to) if path])
     answers = {"date_order": date_order, "decimal": decimal, "quality_codes": quality_codes}
     mapping = _with_options(
         read_mapping(mapping_file) if mapping_file else FileMapping(),
-        {"unit": unit, "timezone": timezone, **answers},
+        {"unit": unit, "timezone": timezone, "encoding": encoding, **answers},
         {"time": time, "heat": heat, "value": value},
     )
     plugins = Plugins.load()
@@ -56,14 +58,13 @@ def import_plant_files(
         reading = read_files(files, mapping, other_reader=plugins.read_file, progress=progress)
         reasons = {}
         if unit and signals:
-            known = {c.name for c in reading.channels if mapping.for_column(c.table, c.name)}
-            reasons = {name: s for name, s in explain(reading, signals).items() if name not in known}
+            reasons = explain(reading, signals, mapping)
             mapping = suggest(reading, signals, mapping)
         progress(0.9, "Checking the samples")
         imported = build(reading, mapping, signals)
         del reading
         progress(0.95, f"Writing {out.name}")
-        write_history(imported.history, out)
+        write_import(imported.history, out)
     if save_to:
         save_mapping(mapping, save_to)
     if report:

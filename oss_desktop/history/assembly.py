@@ -26,8 +26,9 @@ def assembled(
     marks = marks_of(channels, mapping.heats) if mapping.heats else None
     by_signal: dict[tuple[str, bool], list[Channel]] = {}
     left_out: dict[str, None] = {}
+    present = {channel.name for channel in channels}
     for channel in channels:
-        given = mapping.for_column(channel.table, channel.name)
+        given = mapping.for_column(channel.table, channel.name, present)
         rule = given or ColumnRule(signal=channel.name if mapping.keep_others else "")
         if not rule.signal:
             left_out[channel.name] = None
@@ -37,11 +38,11 @@ def assembled(
             report.note(
                 f"The unit {mapping.unit} does not use {rule.signal!r}, which {channel.name!r} maps to."
             )
+        if marks is not None and not (signal and signal.plantwide):
+            channel = with_heats(channel, marks, rule.stamped_late_minutes * MINUTE_S, report)
         channel = _checked(_converted(_timed(channel, rule), rule, signal), rule, signal, report)
         if signal and signal.plantwide:
             channel = replace(channel, heat=None)
-        elif marks is not None:
-            channel = with_heats(channel, marks, report)
         elif signal and (channel.heat is None or (channel.heat == "").any()):
             lines = channel.lines if channel.heat is None else channel.lines[channel.heat == ""]
             report.add(Fate.DOUBTFUL, "no heat, so the unit cannot use it", channel.file, lines, channel.name)
@@ -58,8 +59,8 @@ def assembled(
 def _note_names(
     channels: Sequence[Channel], mapping: FileMapping, left_out: list[str], report: Report
 ) -> None:
-    there = {names.folded(name) for c in channels for name in (c.name, f"{c.table}/{c.name}")}
-    absent = [key for key, rule in mapping.columns.items() if rule.signal and names.folded(key) not in there]
+    there = {names.loosely(name) for c in channels for name in (c.name, f"{c.table}/{c.name}")}
+    absent = [key for key, rule in mapping.columns.items() if rule.signal and names.loosely(key) not in there]
     for text, listed in (
         ("Not mapped, so left out", left_out),
         ("In the mapping but not in the files", absent),
@@ -80,6 +81,7 @@ def _timed(channel: Channel, rule: ColumnRule) -> Channel:
     if channel.known_at is not None:
         known_at = np.where(np.isnan(channel.known_at), known_at, channel.known_at)
         known_at = np.maximum(known_at, time) if rule.period_minutes else known_at
+    time = time - rule.stamped_late_minutes * MINUTE_S if rule.stamped_late_minutes else time
     return replace(channel, time=time, known_at=known_at, start=None)
 
 

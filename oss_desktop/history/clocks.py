@@ -1,5 +1,6 @@
 """Reads all the time columns of one table, with one order of day and month."""
 
+import re
 from datetime import date, timedelta
 
 import numpy as np
@@ -14,6 +15,8 @@ from oss_desktop.history.roles import Roles
 from oss_desktop.history.sheets import Sheet
 from oss_desktop.history.zones import to_utc
 from oss_desktop.sdk import DAY_S, Floats, Refusal
+
+ZONE_IN_NAME = re.compile(r"(UTC|Utc|GMT|(?<![a-zA-Z])utc)(?![a-zA-Z])( ?[-+]\d\d?(:?\d\d)?)?")
 
 SettledOrders = dict[tuple[str, ...], set[str]]  # for tables with these columns
 
@@ -39,8 +42,10 @@ def times_of(
         if serial is not None and name == roles.time:  # it has the fractions that the text lacks
             clock = np.where((serial - clock > 0.005) & (serial - clock < 1), serial, clock)
         local = np.isnan(offset) & ~np.isnan(clock)
+        if said := ZONE_IN_NAME.search(f"{name} {sheet.units.get(name, '')}"):
+            offset = np.where(local, dates.offset_s(said[0].upper()), offset)
         times[name] = clock - np.nan_to_num(offset)
-        if not local.any() or "utc" in name.lower():
+        if said or not local.any():
             continue
         if not zone:
             report.note("Times without an offset were read as UTC. Give the time zone if they are local.")
@@ -86,7 +91,7 @@ def _order(sheet: Sheet, written: dict[str, Written], settled: SettledOrders, se
     known = settled.setdefault(tuple(map(names.folded, sheet.columns)), set())
     unclear = [text for text in texts if len(set(dates.days_of(text).values())) > 1]
     if len(orders) == 1:
-        if any(len(set(dates.days_of(text).values())) > 1 or len(dates.days_of(text)) == 1 for text in texts):
+        if unclear or any(len(dates.days_of(text)) == 1 for text in texts):
             known.add(orders[0])
         return orders[0]
     if len(known) == 1 and known <= set(orders):
@@ -107,6 +112,11 @@ def _spelled(text: str, order: str) -> str:
 
 
 def _check_readable(sheet: Sheet, name: str, clock: Floats, order: str, written: Written | None) -> None:
+    if written and (left := dates.half_converted(written.dates)):
+        raise Refusal(
+            f"{sheet.cell(name, written.row_of(left))} is text among dates that a spreadsheet has converted, "
+            "perhaps with day and month swapped. Use the original file."
+        )
     for text in written.dates if written else []:
         days = dates.days_of(text)
         if written and order not in days and days.keys() & {"day-first", "month-first"}:

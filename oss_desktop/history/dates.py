@@ -24,6 +24,7 @@ CLOCK = (
 )
 STAMP = rf"^(?P<day>.*?)(?:(?:[ T_]+|, | - ){CLOCK})?$"
 ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9}
+ZONE_HOURS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 MONTH_NAMES = [
     "jan ene",
     "feb fev",
@@ -79,7 +80,7 @@ def days_of(text: str) -> dict[str, int]:
 
 def is_stamp(text: str) -> bool:
     """Whether the text is a date, with or without a time of day."""
-    match = re.match(STAMP, _ascii(text)) if 5 < len(text) < 60 else None
+    match = re.match(STAMP, _ascii(text)) if 5 < len(text) < 60 and DAY_PARTS.search(text) else None
     return bool(match and days_of(match["day"]))
 
 
@@ -108,6 +109,22 @@ def possible_orders(dates: Sequence[str]) -> list[str]:
     if "day-first" in fits and all("." in text for text in dates if text):
         return ["day-first"]  # no country writes month.day.year
     return list({tuple(days): order for order, days in reversed(fits.items())}.values())[::-1]
+
+
+def half_converted(dates: Sequence[str]) -> str | None:
+    """A date left as text among those that a spreadsheet has converted with day and month swapped."""
+    converted = [text for text in dates if re.fullmatch(r"\d{4}-\d\d-\d\d", text)]
+    left = [text for text in dates if days_of(text) and not re.match(r"\d{4}|.*[^\W\d]", text)]
+    swappable = converted and all(int(text[-2:]) <= 12 for text in converted)
+    return (
+        left[0]
+        if swappable and left and len(possible_orders(left)) == 1 and all(map(_past_12, left))
+        else None
+    )
+
+
+def _past_12(text: str) -> bool:
+    return not {"day-first", "month-first"} <= days_of(text).keys()
 
 
 class Written:
@@ -183,11 +200,11 @@ def _time_of_day(parts: Cells) -> tuple[Floats, Floats]:
     half = np.array([{"a": 0, "p": 12}.get(text[:1].lower(), -1) for text in halves])[codes]
     seconds = np.where((half < 0) | (hour > 12), hour, hour % 12 + half) * 3600 + rest
     codes, zones = distinct(parts.field("zone"))
-    offset = np.array([_offset_s(zone) for zone in zones], float)[codes]
+    offset = np.array([offset_s(zone) for zone in zones], float)[codes]
     return np.where((seconds <= DAY_S) & ~np.isinf(offset), seconds, np.nan), offset
 
 
-def _offset_s(zone: str) -> float:
+def offset_s(zone: str) -> float:
     """NaN for no zone, and infinite for an abbreviation that names several, such as IST."""
     if match := re.fullmatch(r"(?:UTC|GMT)? ?([-+])(\d\d?):?(\d\d)?", zone):
         return int(f"{match[1]}1") * (int(match[2]) * 3600 + int(match[3] or 0) * 60)

@@ -13,24 +13,38 @@ import pyarrow.csv
 
 from oss_desktop.history.headers import HEAD_ROWS, Header, find_header
 from oss_desktop.history.numbers import Cells
+from oss_desktop.history.report import Report
 from oss_desktop.sdk import Refusal
 
 SEPARATORS = "\t;,|"
 HEAD_BYTES = 1 << 20
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "gb18030", "cp932", "cp949"]
+ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "cp1251", "gb18030", "cp932", "cp949"]
+NOT_WESTERN = re.compile(rb"[\x80-\xff]{4}|[\x81\x8d\x8f\x90\x9d]")
 
 
-def utf8_of(path: Path, whole: bool) -> bytes:
+def utf8_of(path: Path, whole: bool, encoding: str, report: Report) -> bytes:
     with path.open("rb") as file:
         data = file.read(-1 if whole else HEAD_BYTES)
-    if not whole and len(data) == HEAD_BYTES:
-        end = data.rfind(b"\n") + 1
-        data = data[: end + end % 2 * (b"\0" in data[:100])]
-    if data.isascii() and b"\0" not in data[:100]:
+    wide = data[:200].count(0) > len(data[:200]) / 8 or data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    if not whole and len(data) == HEAD_BYTES and not wide:
+        data = data[: data.rfind(b"\n") + 1 or None]
+    if data.isascii() and not wide:
         return data
-    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
+    if encoding or not wide:
+        try:
+            return data.decode(encoding or "utf-8").removeprefix("\ufeff").encode()
+        except UnicodeError:
+            if encoding:
+                raise Refusal(
+                    f"{path} is not in {encoding}. Give its encoding, or save it as UTF-8."
+                ) from None
+    # Left to itself, the library takes the odd ° or ü among digits for Japanese or Chinese.
+    allowed = ENCODINGS if wide or NOT_WESTERN.search(data) else ["cp1252"]
+    match = charset_normalizer.from_bytes(data, cp_isolation=allowed, threshold=1.0).best()
     if match is None:
-        raise Refusal(f"{path} is not text in a known encoding. Save it as CSV in UTF-8.")
+        raise Refusal(f"{path} is not text in a known encoding. Save it as CSV in UTF-8, or give --encoding.")
+    if not wide:
+        report.note(f"{path.name} was read as {match.encoding}. If its names look wrong, give the encoding.")
     return str(match).removeprefix("\ufeff").encode()
 
 
@@ -64,6 +78,8 @@ def sniffed(data: bytes, path: Path, header_line: int | None) -> tuple[str, Head
             even = sum(len(row) == len(header.names) for row in body) / max(len(body), 1)
             mixed = sum(other in cell for row in body[:5] for cell in row for other in "\t;|")
             found.append(((not mixed, even > 0.5, len(header.names)), separator, header, lines))
+            if not mixed and even > 0.9 and len(header.names) > 2:
+                break
     if not found and refusals:
         raise refusals[0]
     return max(found, key=lambda candidate: candidate[0])[1:] if found else None

@@ -78,7 +78,8 @@ def _data_rows(rows: Sequence[Row]) -> list[int]:
 
 def _can_name(row: Row, data_cells: int) -> bool:
     first = next(filter(None, row), "")
-    return _filled(row) >= max(2, 0.6 * data_cells) and not _is_number(first)
+    named = _filled(row) + (len(row) > 1 and not row[0] and bool(row[1]))  # times often have no heading
+    return named >= max(2, 0.6 * data_cells) and not _is_number(first)
 
 
 def _unit(cell: str) -> str:

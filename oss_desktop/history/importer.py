@@ -117,25 +117,28 @@ def read_files(
     for sheet in waiting:
         channels += channels_of(sheet, mapping.timezone, report, orders)
     if not (found := joined(channels, report)) and not ready:
-        cause = " ".join([*report.notes, *(f"{finding}." for finding in report.findings)][:3])
+        cause = " ".join([f"{finding}." for finding in report.findings[:2]] or report.notes[-2:])
         remedy = "Export a table with a header row, a column of dates with times, and values."
         raise Refusal(f"{', '.join(path.name for path in files[:3])}: no samples found. {cause} {remedy}")
     return Reading(tuple(found), report, tuple(ready))
 
 
-def explain(reading: Reading, signals: Signals) -> dict[str, Suggestion]:
-    """For each column's `Channel.name`, the suggested rule and the reason for it, in the files' order."""
-    return suggestions(reading.channels, signals)
+def explain(reading: Reading, signals: Signals, mapping: FileMapping | None = None) -> dict[str, Suggestion]:
+    """By `Channel.name`, the suggested rule and its reason for each column that `mapping` does not name."""
+    mapping, present = mapping or FileMapping(), {channel.name for channel in reading.channels}
+    rules = {c: mapping.for_column(c.table, c.name, present) for c in reading.channels}
+    taken = {rule.signal for rule in rules.values() if rule}
+    return suggestions([channel for channel, rule in rules.items() if not rule], signals, taken)
 
 
 def suggest(reading: Reading, signals: Signals, mapping: FileMapping | None = None) -> FileMapping:
-    """The mapping with a rule for every column. The rules that it has already are kept."""
+    """The mapping with a rule for every column. Its own rules are kept; set its `unit` before saving."""
     mapping = mapping or FileMapping()
-    ruled = {c.name for c in reading.channels if mapping.for_column(c.table, c.name)}
-    found = {name: s for name, s in explain(reading, signals).items() if name not in ruled}
+    found = explain(reading, signals, mapping)
+    markers = [s.heats for s in found.values() if s.heats]
     return mapping.changed(
         columns={**mapping.columns, **{name: s.rule for name, s in found.items()}},
-        heats=mapping.heats or next((s.heats for s in found.values() if s.heats), None),
+        heats=mapping.heats or min(markers, key=lambda rule: rule.by != "value", default=None),
         keep_others=False,
     )
 

@@ -14,10 +14,10 @@ from oss_desktop.history.report import Fate, Report
 def joined(channels: Sequence[Channel], report: Report) -> list[Channel]:
     """The channels, each with a time for every sample."""
     untimed: dict[str, list[Channel]] = {}
-    for channel in (c for c in channels if c.timed_by == "heat" and c.form != "time"):
+    for channel in (c for c in channels if c.timed_by == "heat" and c.heat is not None):
         untimed.setdefault(stem(channel.name, VALUE_WORDS), []).append(channel)
     if not untimed:
-        return list(channels)
+        return [c.without(np.isnan(c.time), "no readable time", report) for c in channels if len(c)]
     done: dict[Channel, Channel | None] = {}
     moments = [c for c in channels if c.form == "time" and c.heat is not None]
     for key, amounts in untimed.items():

@@ -1,6 +1,7 @@
 """Reads a table of any layout into channels: wide, long, a time for each column, or an operation a row."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -35,7 +36,7 @@ from oss_desktop.sdk import DAY_S, Quality, Refusal
 
 MOST_TAGS = 10 * MOST_COLUMNS
 MARKS = (Choice("point", "1,612.5: the point is the decimal mark"), Choice("comma", "1.612,5: the comma is"))
-NO_HEAT = ("-", "NULL", "null", "NaN", "nan", "N/A", "#N/A")
+NO_HEAT = ("-", "NULL", "null", "NaN", "nan", "N/A", "n/a", "#N/A", "#DIV/0!", "#VALUE!", "#REF!")
 
 
 def channels_of(sheet: Sheet, zone: str, report: Report, settled: SettledOrders) -> list[Channel]:
@@ -96,20 +97,38 @@ class _Table:
     def heats(self) -> Texts | None:
         if not self.roles.heat:
             return None
-        heat = labels(self.sheet.columns[self.roles.heat])
+        if not names.is_heat(self.roles.heat) and self.sheet.rule.heat is None:
+            self.report.note(f"The column {self.roles.heat!r} was taken as the heat's id.")
+        codes, written = pd.factorize(labels(self.sheet.columns[self.roles.heat]))
+        ids = [self.heat_id(text, codes, code) for code, text in enumerate(written)]
+        heat = np.array(ids, object)[codes]
         if self.roles.is_history:
             return heat
-        heat[pd.Series(heat, dtype=object).isin(NO_HEAT).to_numpy()] = ""
-        if rounded := [row for row, name in enumerate(heat[:50]) if re.fullmatch(r"\d[.,]\d+E\+\d+", name)]:
-            place = self.sheet.cell(self.roles.heat, rounded[0])
-            raise Refusal(f"{place} is a heat number that a spreadsheet has rounded. Use the original file.")
         given = heat != ""
-        if self.roles.time and given.mean() <= 0.5 and pd.Index(heat[given]).is_unique and given[:1].all():
+        if (
+            self.roles.time
+            and given.sum() <= len(given) / 2
+            and pd.Index(heat[given]).is_unique
+            and given[:1].all()
+        ):
             self.doubt(
                 ~given & ~np.isnan(self.times[self.roles.time]), "no heat; given that of the row above"
             )
             return heat[np.maximum.accumulate(np.where(given, np.arange(len(heat)), 0))]
         return heat
+
+    def heat_id(self, text: str, codes: NDArray[np.int64], code: int) -> str:
+        """A heat's id as it was before a spreadsheet formatted it as a number."""
+        text = unicodedata.normalize("NFKC", text)
+        if match := re.fullmatch(r"(\d)[.,](\d+)[Ee]\+(\d\d)", text):
+            if len(match[2]) < int(match[3]) > 10:
+                place = self.sheet.cell(self.roles.heat, int((codes == code).argmax()))
+                raise Refusal(f"{place} is a heat id that a spreadsheet has rounded. Use the original file.")
+            return f"{float(text.replace(',', '.')):.0f}"
+        grouped = re.fullmatch(r"[1-9]\d{0,2}(?:([,. ])\d{3})+", text)
+        if grouped and (grouped[1] != "." or self.marks == {"comma"}):
+            return text.replace(grouped[1], "")
+        return "" if text in NO_HEAT else text
 
     def quality(self, name: str) -> NDArray[np.uint8]:
         if not name:
@@ -128,11 +147,19 @@ class _Table:
         columns = (self.sheet.columns[name] for name in (*self.roles.values, self.roles.serial) if name)
         return marks_in(sample(cells) for cells in columns if is_text(cells))
 
+    @cached_property
+    def groups_with_commas(self) -> bool:
+        """In a workbook a point alone proves nothing, since its true numbers are all spelled with one."""
+        samples = (sample(self.sheet.columns[name]) for name in self.roles.values)
+        return any(mask(pc.match_substring_regex(cells, r"\d,\d{3}[.,]\d")).any() for cells in samples)
+
     def numbers(self, name: str) -> Numbers:
         def settle(row: int) -> Decimal:
             text, separator = self.sheet.columns[name][row].as_py(), self.sheet.separator
             if len(self.marks) == 1 and (separator or "." in text):
                 return "comma" if "comma" in self.marks else "point"
+            if not separator and self.groups_with_commas:
+                return "point"
             if not self.marks and ("," in text) == (separator == ";"):
                 return "comma" if separator == ";" else "point"
             if names.is_label(name):
@@ -147,22 +174,21 @@ class _Table:
         untimed = np.isnan(base.time)
         if roles.time:
             self.drop(untimed & ~self.filled(*roles.own_time), "no readable time")
-        elif not roles.times:
-            base = replace(base, timed_by="heat")
+
         for name in roles.values:
             cells, read = sheet.columns[name], self.numbers(name)
             if name.startswith(("Column ", "Unnamed: ")) and (np.diff(read.value) == 1).all():
                 self.report.note(f"{sheet.title}: {name!r} was left out, as it only numbers the rows.")
                 continue
-            channel = replace(base, name=name, value=read.value, cells=cells, unit=sheet.units.get(name, ""))
+            short = names.trimmed(name, frozenset({"valuey"})) or name
+            channel = replace(base, name=short, value=read.value, cells=cells, unit=sheet.units.get(name, ""))
             if name in roles.own_quality:
                 channel = replace(channel, quality=self.quality(roles.own_quality[name]))
             empty = read.kind == Cell.EMPTY
-            dense = empty.mean() < 0.5 and (not roles.heat or len(roles.values) == 1)
+            dense = empty.sum() < len(empty) / 2 and (not roles.heat or len(roles.values) == 1)
             keep = (read.kind != Cell.DASH) & (~empty | (dense and bool(roles.time)))
             if own := roles.own_time.get(name):
-                short = names.trimmed(name, frozenset({"valuey"})) or name
-                channel = replace(channel, name=short, time=self.times[own], start=None, timed_by="own time")
+                channel = replace(channel, time=self.times[own], start=None, timed_by="own time")
                 lost = np.isnan(channel.time) & ~empty & keep
                 self.report.add(Fate.DROPPED, "no readable time", sheet.title, sheet.lines[lost], name)
                 keep &= ~np.isnan(channel.time)

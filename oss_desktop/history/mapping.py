@@ -1,6 +1,7 @@
 """The mapping file: how to read a plant's files, and which column is which signal."""
 
 import tomllib
+from collections.abc import Container
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal
@@ -9,7 +10,7 @@ from zoneinfo import ZoneInfo
 import tomlkit
 from pydantic import Field, field_validator
 
-from oss_desktop.history.names import folded
+from oss_desktop.history.names import loosely
 from oss_desktop.history.output import whole_file
 from oss_desktop.history.questions import Question
 from oss_desktop.sdk import Refusal, Settings, validated
@@ -29,6 +30,7 @@ class ColumnRule(Settings):
     signal: str = Field("", title="Signal")
     measured_in: str = Field("", title="Unit in the file")
     delay_minutes: float = Field(0, ge=0, le=WEEK_MINUTES, title="Known this much later (min)")
+    stamped_late_minutes: float = Field(0, ge=0, le=WEEK_MINUTES, title="Sampled this much earlier (min)")
     period_minutes: float = Field(0, ge=0, le=WEEK_MINUTES, title="Mean of the period that follows (min)")
     totaliser: bool = Field(False, title="Running total")
     at: Literal["start", "end"] = Field("end", title="Belongs to the start or end of its operation")
@@ -75,6 +77,7 @@ class FileMapping(Settings):
 
     unit: str = ""
     timezone: str = ""
+    encoding: str = ""
     date_order: DateOrder | None = None
     decimal: Decimal | None = None
     quality_codes: QualityCodes | None = None
@@ -90,6 +93,15 @@ class FileMapping(Settings):
             ZoneInfo(name or "UTC")
         except (KeyError, ValueError, OSError):
             raise ValueError(f"{name!r} is not a time zone such as Europe/Helsinki or UTC") from None
+        return name
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str) -> str:
+        try:
+            "".encode(name or "utf-8")
+        except (LookupError, ValueError):
+            raise ValueError(f"{name!r} is not an encoding such as utf-8 or cp1250") from None
         return name
 
     def changed(self, **changes: Any) -> "FileMapping":
@@ -114,12 +126,12 @@ class FileMapping(Settings):
                 values |= rule.model_dump(exclude_defaults=True)
         return TableRule(**values)
 
-    def for_column(self, table: str, name: str) -> ColumnRule | None:
-        """The rule written for a column, whatever its case and spacing."""
+    def for_column(self, table: str, name: str, present: Container[str] = ()) -> ColumnRule | None:
+        """The rule for a column whatever its case and spacing, but not that of another `present` name."""
         keys = (f"{table}/{name}", name)
         exact = (self.columns[key] for key in keys if key in self.columns)
-        loose = (rule for key in map(folded, keys) for k, rule in self.columns.items() if folded(k) == key)
-        return next(exact, None) or next(loose, None)
+        spare = ((loosely(key), rule) for key, rule in self.columns.items() if key not in present)
+        return next(exact, None) or next((rule for key, rule in spare if key in map(loosely, keys)), None)
 
 
 def read_mapping(path: Path) -> FileMapping:

@@ -48,12 +48,11 @@ def marks_of(channels: Sequence[Channel], rule: HeatRule) -> Marks:
     return Marks(start, start + rule.longest_hours * HOUR_S, heat)
 
 
-def with_heats(channel: Channel, marks: Marks, report: Report) -> Channel:
+def with_heats(channel: Channel, marks: Marks, late_s: float, report: Report) -> Channel:
     """A late result belongs to the heat that ran when it was true."""
-    index = marks.start.searchsorted(channel.time if channel.start is None else channel.start, "right") - 1
-    heat = np.where(
-        channel.time <= np.append(marks.end, -np.inf)[index], np.append(marks.heat, "")[index], ""
-    )
+    time = (channel.time if channel.start is None else np.fmin(channel.start, channel.time)) - late_s
+    index = marks.start.searchsorted(time, "right") - 1
+    heat = np.where(time <= np.append(marks.end, -np.inf)[index], np.append(marks.heat, "")[index], "")
     if channel.heat is not None:
         heat = np.where(channel.heat != "", channel.heat, heat)
     return replace(channel, heat=heat).without(heat == "", "outside every heat", report)

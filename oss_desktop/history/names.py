@@ -39,6 +39,12 @@ def folded(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
 
 
+@lru_cache(maxsize=65536)
+def loosely(name: str) -> str:
+    """A name without its case and spacing."""
+    return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
 def split_unit(name: str) -> tuple[str, str]:
     """A name such as "Bath T [°C]" or "Mass_kg" as the name proper and its unit, if it has a known one."""
     plain = unicodedata.normalize("NFKC", name)

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -100,7 +101,9 @@ def labels(cells: Cells) -> NDArray[np.object_]:
     """The cells as names. A spreadsheet's 4711.0 is 4711."""
     codes, texts = distinct(cells)
     whole = (text[:-2] if text[-2:] in (".0", ",0") and text[:-2].isdigit() else text for text in texts)
-    return np.array([unicodedata.normalize("NFC", text) for text in whole], object)[codes]
+    return np.array([unicodedata.normalize("NFC", text).replace("\xa0", " ") for text in whole], object)[
+        codes
+    ]
 
 
 def sample(cells: Cells) -> Cells:
@@ -130,20 +133,23 @@ def read_numbers(cells: Cells, settle: Callable[[int], Decimal], given: Decimal 
         if pa.types.is_temporal(cells.type):
             return Numbers(np.full(len(cells), np.nan), np.full(len(cells), Cell.WORD, np.uint8))
         return _cast(cells)
-    seen = {given} if given else marks_in([sample(cells)])
-    if seen == {"point"}:
-        try:
-            return _cast(cells)
-        except pa.ArrowInvalid:
-            pass
-    cells = as_text(cells)
-    mark: str = "comma" if seen == {"comma"} else "point"
-    if len(seen) != 1 and (unclear := mask(pc.match_substring_regex(cells, EITHER_WAY))).any():
-        seen = marks_in([cells])
+    seen: set[str] = {given} if given else marks_in([sample(cells)])
+    if len(seen) == 1:
+        mark = seen.pop()
+    elif b"." not in (letters := _bytes_of(cells)) and b"," not in letters:
+        mark = "point"
+    elif (unclear := mask(pc.match_substring_regex(trimmed := as_text(cells), EITHER_WAY))).any():
+        seen = marks_in([trimmed])
         mark = seen.pop() if len(seen) == 1 else settle(int(unclear.argmax()))
-    return _read_each(cells, mark)
+    else:
+        mark = "comma" if marks_in([trimmed]) == {"comma"} else "point"
+    try:
+        return _cast(_pointed(cells, mark))
+    except pa.ArrowInvalid:
+        return _read_each(as_text(cells), mark)
 
 
+@lru_cache(maxsize=16384)
 def read_number(text: str, mark: str = "point") -> tuple[float, Cell, str]:
     """One cell's value, kind and unit. A number that only the other mark explains is read with that."""
     plain = unicodedata.normalize("NFKC", text).strip()
@@ -171,10 +177,20 @@ def _cast(cells: Cells) -> Numbers:
     return Numbers(np.where(finite, value, np.nan), kind)
 
 
+def _bytes_of(cells: Cells) -> bytes:
+    return bytes(cells.buffers()[2] or b"")
+
+
+def _pointed(cells: Cells, mark: str) -> Cells:
+    """The cells with a decimal point. Any point that they had is spoilt, so that no cast accepts it."""
+    if mark == "point":
+        return cells
+    letters = pa.py_buffer(_bytes_of(cells).translate(bytes.maketrans(b",.", b"._")))
+    return pa.Array.from_buffers(cells.type, len(cells), [*cells.buffers()[:2], letters], offset=cells.offset)
+
+
 def _read_each(cells: Cells, mark: str) -> Numbers:
-    pointed = cells
-    if mark == "comma":
-        pointed = pc.replace_substring(pc.replace_substring(cells, ".", "_"), ",", ".")
+    pointed = _pointed(cells, mark)
     plain = mask(pc.match_substring_regex(pointed, PLAIN))
     value, kind, _ = _cast(pc.if_else(plain, pointed, None))
     if not len(odd := np.flatnonzero(~plain & mask(cells.is_valid()))):

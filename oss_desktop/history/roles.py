@@ -17,7 +17,7 @@ from oss_desktop.sdk import Refusal
 
 HISTORY_COLUMNS = {"time", "heat", "signal", "value", "text", "quality", "known_at"}
 WINCC_TIME = "timems"
-LOOKED_AT = 24
+LOOKED_AT = 16
 
 
 @dataclass
@@ -69,6 +69,16 @@ class _Columns:
 
         return not self.seen[name] or self.mostly(name, says)
 
+    def counts_heats(self, name: str) -> bool:
+        """Whether a column such as "Charge" or "Tap" holds ids, and not a weight, a position or tags."""
+        if not self.is_number(name):
+            tags = self.named(names.VALUES) and not self.named(names.TAGS | names.MAYBE_TAGS)
+            return not tags and self.mostly(name, re.compile(r"\d").search)
+        ids = np.array([read_number(text)[0] for text in self.seen[name]])
+        steps = np.diff(ids)
+        in_order = min((steps < 0).sum(), (steps > 0).sum()) <= len(steps) / 5
+        return bare(name) == "key" or bool(in_order and not np.nan_to_num(ids % 1).any())
+
     def given(self, role: str) -> str | None:
         if not (name := getattr(self.sheet.rule, role, None)):
             return name
@@ -101,7 +111,7 @@ def roles_of(sheet: Sheet) -> tuple[Sheet, Roles]:
     reserved = {columns.given(role) for role in ("time", "end", "known_at")}
     columns.free = [name for name in columns.free if name not in reserved]
     weak = [n for n in columns.free if names.is_heat(n, names.MAYBE_HEATS)]
-    weak = [n for n in weak if not any(re.search(r"\d[.,]\d*[1-9]|^-", text) for text in columns.seen[n])]
+    weak = list(filter(columns.counts_heats, weak))
     roles.heat = columns.claim("heat", [*filter(names.is_heat, columns.free), *weak])
     roles.serial = columns.claim("serial", columns.named({WINCC_TIME}) if columns.named(names.TAGS) else [])
     roles.times = [name for name in dated.columns if name in reserved or name in columns.free]
@@ -132,7 +142,10 @@ def _edge(name: str) -> str:
 def _with_dates(columns: _Columns) -> Sheet:
     sheet = columns.sheet
     stamped = [name for name in columns.free if columns.mostly(name, dates.is_stamp)]
-    clocks = [name for name in columns.free if name not in stamped and columns.mostly(name, dates.is_clock)]
+    clocks = [name for name in columns.free if columns.mostly(name, dates.is_clock)]
+    if set(stamped) <= set(clocks):  # 14.02.10 is a date unless another column is
+        clocks = [name for name in clocks if name not in stamped]
+    stamped = [name for name in stamped if name not in clocks]
     days = [n for n in stamped if not columns.mostly(n, lambda t: dates.has_clock(t) and "00:00:00" not in t)]
     if not (clocks and days and days == stamped):
         dated = [name for name in columns.free if columns.is_time(name)]
@@ -192,7 +205,7 @@ def _find_times(columns: _Columns, roles: Roles) -> None:
     with_clock = [name for name in about if columns.mostly(name, dates.has_clock) or columns.is_number(name)]
     candidates = [name for name in plain if name in with_clock] or list(periods) or with_clock or list(about)
     candidates = [name for name in candidates if "utc" in names.words(name)] or candidates
-    if not timed and not periods:
+    if not (timed or periods or plain or roles.signal):
         candidates = []
     elif timed and not candidates and not roles.heat:
         candidates = roles.times

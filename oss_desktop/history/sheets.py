@@ -1,6 +1,8 @@
 """Opens CSV, Excel and Parquet files as tables of named columns."""
 
+import re
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -10,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from oss_desktop.history import delimited
 from oss_desktop.history.headers import Header, find_header, unique
@@ -24,6 +26,7 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", *WORKBOOKS)
 LARGEST_BYTES = 2_000_000_000  # of a file, and of a workbook once unpacked
 MOST_COLUMNS = 5_000
 MOST_CELLS = 400_000_000
+MOST_SHEET_CELLS = 100_000_000
 BATCH_ROWS = 20_000
 PREVIEW_ROWS = 1_000
 
@@ -62,9 +65,16 @@ def sheets_of(path: Path, mapping: FileMapping, report: Report, whole: bool = Tr
         if magic == b"PAR1" or path.suffix.lower() == ".parquet":
             return [_parquet(path, sheet, report, whole)]
         if magic in (b"PK\3\4", b"\xd0\xcf\x11\xe0"):
-            return list(_workbook(path, mapping, report))
-        return _text(path, sheet, report, whole)
-    except (CalamineError, zipfile.BadZipFile, pa.ArrowException, UnicodeError, NotImplementedError) as error:
+            return list(_workbook(path, mapping, report, whole))
+        return _text(path, delimited.utf8_of(path, whole, mapping.encoding, report), sheet, report)
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        pa.ArrowException,
+        UnicodeError,
+        NotImplementedError,
+    ) as error:
         cause = str(error).partition("\n")[0][:150]
         raise Refusal(f"{path} is damaged or locked by a password ({cause}). Export it again.") from None
     except OSError as error:
@@ -79,8 +89,7 @@ def _check_size(place: object, size_bytes: int = 0, columns: int = 0, rows: int 
             raise Refusal(f"{place} has {size:,} {what}, and the limit is {limit:,}. Export it in parts.")
 
 
-def _text(path: Path, sheet: Sheet, report: Report, whole: bool) -> list[Sheet]:
-    data = delimited.utf8_of(path, whole)
+def _text(path: Path, data: bytes, sheet: Sheet, report: Report) -> list[Sheet]:
     first = data[: delimited.HEAD_BYTES].replace(b"\r", b"\n").partition(b"\n")[0]
     _check_size(path, columns=max(first.count(s.encode()) for s in delimited.SEPARATORS) + 1)
     if not (found := delimited.sniffed(data, path, sheet.rule.header_line)):
@@ -101,19 +110,36 @@ def _text(path: Path, sheet: Sheet, report: Report, whole: bool) -> list[Sheet]:
     return [_from_rows(sheet, header, rows, report)]
 
 
-def _workbook(path: Path, mapping: FileMapping, report: Report) -> Iterator[Sheet]:
+def _check_workbook(path: Path) -> None:
+    """A sheet is loaded as one block up to its last cell, so its extent is checked before that."""
+    with zipfile.ZipFile(path) as archive:
+        _check_size(f"{path}, unpacked,", sum(member.file_size for member in archive.infolist()))
+        for name in (name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+.xml", name)):
+            with archive.open(name) as part:
+                extent = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', part.read(4096))
+            columns = sum((c - 64) * 26**n for n, c in enumerate(reversed(extent[1]))) if extent else 0
+            if extent and columns * int(extent[2]) > MOST_SHEET_CELLS:
+                raise Refusal(
+                    f"{path} has a sheet that reaches cell {(extent[1] + extent[2]).decode()}, and the limit is "
+                    f"{MOST_SHEET_CELLS:,} cells. Delete the stray cells, or save the sheet as CSV."
+                )
+
+
+def _workbook(path: Path, mapping: FileMapping, report: Report, whole: bool) -> Iterator[Sheet]:
     if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            _check_size(f"{path}, unpacked,", sum(member.file_size for member in archive.infolist()))
+        _check_workbook(path)
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
         for name in book.sheet_names:
             title = f"{path.name} [{name}]"
             sheet = Sheet(title, name, mapping.for_table(path.name, path.stem, name, title))
             if sheet.rule.skip:
                 continue
-            cells = book.get_sheet_by_name(name)
+            cells = book.get_sheet_by_name(name, load_merged_cells=False)
             _check_size(title, columns=cells.width, rows=cells.height)
-            rows = [list(map(_spelled, row)) for row in cells.to_python(skip_empty_area=False)]
+            typed = cells.to_python(
+                skip_empty_area=False, nrows=None if whole else PREVIEW_ROWS, preserve_errors=True
+            )
+            rows = [list(map(_spelled, row)) for row in typed]
             if header := find_header(rows, sheet.rule.header_line and sheet.rule.header_line - 1):
                 yield _from_rows(sheet, header, enumerate(rows[header.body :], header.body + 1), report)
             elif rows:
@@ -123,7 +149,7 @@ def _workbook(path: Path, mapping: FileMapping, report: Report) -> Iterator[Shee
 def _spelled(cell: object) -> str:
     """A workbook's cell as text that can be read in one way only."""
     if not isinstance(cell, float):
-        return str(cell)
+        return cell.value if isinstance(cell, CellError) else str(cell)
     text = repr(cell).removesuffix(".0")
     return f"{text}0" if text[-4:-3] == "." and 1 <= abs(cell) < 1000 else text
 

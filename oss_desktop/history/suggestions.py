@@ -1,7 +1,7 @@
 """Suggests which column is which signal of a unit, by name, alias, unit of measure and range."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from oss_desktop.history.channels import Channel
 from oss_desktop.history.mapping import ColumnRule, HeatRule
 from oss_desktop.history.totalisers import looks_like_total
 from oss_desktop.history.units import alternatives, canonical, convert, convertible
-from oss_desktop.sdk import Kind, Signal, Signals
+from oss_desktop.sdk import LINK, TRUTH, Kind, Signal, Signals
 
 ELEMENT_SYMBOLS = "Al As B Bi C Ca Ce Co Cr Cu Fe H Mg Mn Mo N Nb Ni O P Pb S Sb Si Sn Ta Te Ti V W Zn Zr"
 OXIDE_FORMULAS = "Al2O3 CaO Cr2O3 Fe2O3 FeO K2O MgO MnO Na2O P2O5 SiO2 TiO2"
@@ -45,6 +45,11 @@ QUALIFIERS = frozenset(  # with such a word, a column is about something else th
         "specific",
     ]
 )
+GLOSSARY = (
+    ("temperature", "temperatur|température|lämpötila|температура|温度|온도"),
+    ("weight", "gewicht|poids|paino|масса|重量|중량"),
+    ("energy", "energie|energia|énergie|энергия|电量"),
+)
 EXACT, MEMBER, PARTIAL, UNIT_ONLY = 4, 3, 2, 1
 
 
@@ -66,11 +71,14 @@ class _Match:
     suggestion: Suggestion
 
 
-def suggestions(channels: Sequence[Channel], signals: Signals) -> dict[str, Suggestion]:
+def suggestions(
+    channels: Sequence[Channel], signals: Signals, mapped: Container[str] = ()
+) -> dict[str, Suggestion]:
     """The best matches are settled first, and no two columns of a table get the same signal."""
     longest = {channel.name: channel for channel in sorted(channels, key=len)}
     columns = [longest[name] for name in dict.fromkeys(channel.name for channel in channels)]
     matches = [match for channel in columns for match in _matches(channel, columns, signals)]
+    matches = [match for match in matches if match.name not in mapped or match.rank > EXACT]
     chosen: dict[str, _Match] = {}
     for match in sorted(matches, key=lambda match: -match.rank):
         same = [m for m in chosen.values() if m.name == match.name]
@@ -78,9 +86,14 @@ def suggestions(channels: Sequence[Channel], signals: Signals) -> dict[str, Sugg
         rivals = [m for m in matches if m.rank == match.rank and m.channel.name not in chosen]
         rivals = [m for m in rivals if m.name == match.name or m.channel is match.channel]
         if match.channel.name not in chosen and not taken and (match.rank > PARTIAL or len(rivals) == 1):
+            others = [m.channel for m in rivals if m.channel is not match.channel]
+            if twin := next((c.name for c in others if c.file == match.channel.file), None):
+                reason = f"{match.suggestion.reason}, though {twin!r} fits as well"
+                match = replace(match, suggestion=replace(match.suggestion, reason=reason, sure=False))
             chosen[match.channel.name] = match
     for period in [match for match in chosen.values() if match.channel.form == "period"]:
         chosen |= _amount_of(period, columns, chosen, signals)
+    chosen |= _heat_opener(list(chosen.values()), signals)
     return {c.name: chosen[c.name].suggestion if c.name in chosen else _leftover(c, signals) for c in columns}
 
 
@@ -94,11 +107,15 @@ def _matches(channel: Channel, columns: Sequence[Channel], signals: Signals) -> 
     if signals.find(channel.name) and not channel.name.endswith("."):
         yield from fitting(EXACT + 1, channel.name, "it has the signal's name")
         return
+    if channel.verbatim and channel.name.startswith((TRUTH, LINK)):
+        return
     leaf = re.split(r"[/\\]", proper)[-1]
     spellings = {names.folded(leaf), names.folded(leaf.partition(".")[2])} - {""}
     if channel.form == "time":
         spellings.add(names.stem(leaf, names.TIME_WORDS))
-    said = set(names.words(proper))
+    said = set(names.words(proper)) | {
+        word for word, foreign in GLOSSARY if re.search(foreign, proper.lower())
+    }
     for signal in signals.declared:
         phrases = [phrase for phrase in (signal.name, signal.title, *signal.aliases) if names.folded(phrase)]
         within = [phrase for phrase in phrases if said > set(names.words(phrase))]
@@ -114,9 +131,8 @@ def _matches(channel: Channel, columns: Sequence[Channel], signals: Signals) -> 
         elif within and not QUALIFIERS & said.difference(*map(names.words, within)):
             if len(names.folded(max(within, key=len))) > 2:
                 yield from fitting(PARTIAL, signal.name, f"its name has {max(within, key=len)!r}", False)
-        elif channel.unit == canonical(signal.unit) and channel.unit not in ("%", "°C", "kg"):
-            if signal.kind != Kind.STATE and not signal.plantwide and not _is_chemistry(signal.name):
-                yield from fitting(UNIT_ONLY, signal.name, f"it is the only column in {channel.unit}", False)
+        elif channel.unit == canonical(signal.unit) and _known_by_unit(signal):
+            yield from fitting(UNIT_ONLY, signal.name, f"it is the only column in {channel.unit}", False)
     beside = {names.folded(c.name) for c in columns if c.file == channel.file}
     for family, formulas in CHEMISTRY:
         formula = formulas.get(names.folded(leaf))
@@ -129,8 +145,10 @@ def _matches(channel: Channel, columns: Sequence[Channel], signals: Signals) -> 
         yield from fitting(UNIT_ONLY, doses[0].name + proper, "it is an amount with a time of its own", False)
 
 
-def _is_chemistry(name: str) -> bool:
-    return name.startswith(tuple(dict(CHEMISTRY)))
+def _known_by_unit(signal: Signal) -> bool:
+    """Whether a plant has so few columns in this signal's unit that the unit is a clue."""
+    chemistry = signal.name.startswith(tuple(dict(CHEMISTRY)))
+    return not (chemistry or signal.plantwide or signal.unit in ("%", "°C", "kg"))
 
 
 def _fit(channel: Channel, signal: Signal, name: str, why: Suggestion, rank: int) -> Suggestion | None:
@@ -189,6 +207,20 @@ def _amount_of(
         for channel in (c for c in beside if not QUALIFIERS & set(names.words(c.name))):
             if found := _fit(channel, signal, signal.name, why, UNIT_ONLY):
                 return {channel.name: _Match(UNIT_ONLY, channel, signal.name, found)}
+    return {}
+
+
+def _heat_opener(chosen: list[_Match], signals: Signals) -> dict[str, _Match]:
+    """In a log of operations that names no heats, each heat begins with its weighing."""
+    for match in chosen:
+        signal, channel = signals.find(match.name), match.channel
+        weighing = signal and signal.kind == Kind.STATE and signal.unit == "kg" and not signal.plantwide
+        if weighing and channel.heat is None and channel.start is not None:
+            reason = f"{match.suggestion.reason}; each of its rows starts a heat"
+            opener = Suggestion(
+                match.suggestion.rule, reason, False, HeatRule(column=channel.name, by="sample")
+            )
+            return {channel.name: replace(match, suggestion=opener)}
     return {}
 
 

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from oss_desktop.sdk import DAY_S, Floats
 
+CHANGES_ON_S = 900  # clocks change on a quarter of an hour
+
 Flags = NDArray[np.bool_]
 
 
@@ -21,10 +23,9 @@ class Placed(NamedTuple):
 
 def to_utc(clock: Floats, zone: str, series: NDArray[np.int32] | None = None) -> Placed:
     """The order of the rows settles a repeated hour; `series` tells the tags of a long file apart."""
-    early, late = (clock - _offsets(clock, zone, summer) for summer in (True, False))
-    early, late = np.minimum(early, late), np.maximum(early, late)
+    early, late = (clock - offset for offset in _offsets(clock, zone))
     repeated, skipped = early < late, np.isnan(early) & ~np.isnan(clock)
-    early[skipped] = clock[skipped] - _offsets(clock[skipped] - DAY_S / 4, zone, True)
+    early[skipped] = clock[skipped] - _offsets(clock[skipped] - DAY_S / 4, zone)[0]
     if repeated.any():
         steps = np.diff(clock)
         rows = np.flatnonzero(repeated)[:: -1 if (steps < 0).sum() > (steps > 0).sum() else 1]
@@ -48,11 +49,11 @@ def _second_pass(clock: Floats) -> Flags:
     return np.arange(len(clock)) > back[0] if len(back) == 1 else pd.Index(clock).duplicated()
 
 
-def _offsets(clock: Floats, zone: str, summer: bool) -> Floats:
-    known = ~np.isnan(clock)
-    seconds = np.floor(clock[known]).astype(np.int64)
+def _offsets(clock: Floats, zone: str) -> tuple[Floats, Floats]:
+    """The larger and the smaller offset that each clock time can have; NaN if it has none."""
+    codes, steps = pd.factorize(np.floor(clock / CHANGES_ON_S))
+    seconds = steps.astype(np.int64) * CHANGES_ON_S
     local = pd.DatetimeIndex(seconds.view("datetime64[s]"))
-    placed = local.tz_localize(zone, ambiguous=np.full(len(local), summer), nonexistent="NaT")
-    offsets = np.full(len(clock), np.nan)
-    offsets[known] = np.where(placed.isna(), np.nan, seconds - placed.as_unit("s").asi8.astype(float))
-    return offsets
+    both = (local.tz_localize(zone, np.full(len(local), summer), "NaT") for summer in (True, False))
+    a, b = (np.append(np.where(t.isna(), np.nan, seconds - t.asi8.astype(float)), np.nan) for t in both)
+    return np.maximum(a, b)[codes], np.minimum(a, b)[codes]
