@@ -35,9 +35,8 @@ class Opened:
         self.health = self.source.health()
 
     def pump(self):
-        now = time.time()
+        now, health = time.time(), self.source.health()
         self.journal += [sample._replace(known_at=now) for sample in self.source.drain().samples()]
-        health = self.source.health()
         if health.up != self.health.up:
             self.journal.append(Sample.of(now, "", f"{LINK}test", "up" if health.up else "down"))
         self.health = health

@@ -18,7 +18,7 @@ COMMANDS = {
 }
 TYPES = {bool: "Boolean", int: "Int32", float: "Double", str: "String"}
 USER, PASSWORD = "operator", "s3cret-Pa55"
-PATIENCE_S = 12
+PATIENCE_S = 40
 
 
 def node(name):

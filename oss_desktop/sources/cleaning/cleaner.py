@@ -12,7 +12,7 @@ from oss_desktop.sources.cleaning.discrete import Discrete
 from oss_desktop.sources.cleaning.journalled import Journalled
 from oss_desktop.sources.opcua.options import HEAT, OpcUaOptions
 
-DENSE_BATCH_S = 0.45
+DENSE_BATCH_S = 0.35  # few enough batches to be cheap, and soon enough to be journalled within a second
 FAULTS_NAMED = 3
 
 

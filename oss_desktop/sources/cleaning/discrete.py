@@ -13,7 +13,7 @@ from oss_desktop.sources.cleaning.timeline import Timeline
 from oss_desktop.sources.cleaning.totaliser import Totaliser
 from oss_desktop.sources.opcua.options import OpcUaOptions
 
-PUBLISHING_LAG_S = 0.2  # changes of one moment can arrive in successive messages
+PUBLISHING_LAG_S = 0.15  # changes of one moment can arrive in successive messages
 
 
 class Discrete:
@@ -142,36 +142,6 @@ class Discrete:
             before = binding.sample(change.time, heat, earlier).value
             is_sure = before <= total.value and heat == self._heat_at_break(binding)
             totaliser.total = before if is_sure else total.value
-        return totaliser.count(change.time, heat, total.value, change.quality, now)
-
-    def _heat_at_break(self, binding: Binding) -> str:
-        return self.timelines[binding.heat].at(self._broke[binding.tag.node]) if binding.heat else ""
-
-    def _state(self, binding: Binding, change: Change) -> Iterator[Sample]:
-        """A state is said once for each heat, and again when it changes."""
-        heat = self._heat(binding, change._replace(origin=Origin.RECORDED))
-        if (binding.heat and not heat) or change.value == "":
-            return
-        sample, last = binding.sample(change.time, heat, change), self._states[binding.name]
-        if last and last.heat == heat:
-            if last.usable == sample.usable and (not sample.usable or same_value(last, sample)):
-                return
-            if change.origin is not Origin.LIVE and last.usable and sample.time <= last.time:
-                return
-        elif change.origin is not Origin.LIVE and sample.time < self._journalled.until(binding.name):
-            return
-        self._states[binding.name] = sample
-        yield sample
-
-    def _doses(self, binding: Binding, change: Change, now: float) -> list[Sample]:
-        totaliser, heat = self._totalisers[binding.name], self._heat(binding, change)
-        total = binding.sample(change.time, heat, change)
-        if not total.usable:
-            return []
-        if change.after_break and not (
-            totaliser.can_reach(total.value) and heat == self._heat_at_break(binding)
-        ):
-            return totaliser.restart(total.value)
         return totaliser.count(change.time, heat, total.value, change.quality, now)
 
     def _occurrence(self, binding: Binding, step: Step) -> Sample | None:

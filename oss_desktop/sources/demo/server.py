@@ -39,6 +39,8 @@ async def serve(
 ) -> None:
     """Runs until it is cancelled. `ready` gets the address."""
     logging.getLogger("asyncua").setLevel(logging.CRITICAL + 1)
+    if plant_file.exists() and not plant_file.read_bytes().startswith(HEADER.strip().encode()):
+        raise Refusal(f"{plant_file} is another plant's file. Choose another folder with --out.")
     identity, start = own_identity(plant_file.parent, "oss-desktop-demo-server"), time.time() - PAST_S
     server = Server()
     await server.init()
@@ -92,7 +94,7 @@ class _Player:
 
     async def prepare(self, start: float) -> None:
         await self._simulate_past(time.time())
-        await self._tags.add(self._coming, start - 1)
+        await self._tags.add(self._coming, start - HOUR_S)
         await self._show_due()
 
     async def run(self) -> None:

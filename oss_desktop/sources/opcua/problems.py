@@ -1,6 +1,5 @@
 """Says what went wrong with a server or a tag, and what to do about it."""
 
-import logging
 import socket
 from pathlib import Path
 
@@ -55,5 +54,4 @@ def explain(error: Exception, url: str, home: Path) -> str:
         return f"The host of {url} is unknown. Check the address."
     if isinstance(error, OSError):
         return f"There is no connection to {url}. Check the address, and that the server is running."
-    logging.getLogger(__name__).debug("Unexpected failure of %s", url, exc_info=error)
     return f"The link to {url} failed ({type(error).__name__}). Check that it is an OPC UA server."

@@ -6,7 +6,9 @@ import threading
 import time
 from contextlib import suppress
 
-from oss_desktop.sdk import GAP, Advice, Connection, Health, History, Sample, to_iso
+from asyncua import ua
+
+from oss_desktop.sdk import GAP, Advice, Connection, Health, History, Refusal, Sample, to_iso
 from oss_desktop.sources.cleaning.cleaner import Cleaner
 from oss_desktop.sources.opcua.connecting import GOODBYE_S, Target, connected
 from oss_desktop.sources.opcua.link import TICK_S, Link, silence
@@ -33,7 +35,7 @@ class OpcUaSource:
         self._batches: list[History] = []
         self._buffered = 0
         self._drained = time.time()
-        self._health = self._health_drained = Health(False, f"Connecting to {self._options.url}.")
+        self._health = Health(False, f"Connecting to {self._options.url}.")
         self._link: Link | None = None
         self._writer: Writer | None = None
         self._offer: Offer | None = None
@@ -46,16 +48,13 @@ class OpcUaSource:
     def drain(self) -> History:
         with self._lock:
             batches, self._batches, self._buffered, self._drained = self._batches, [], 0, time.time()
-            self._health_drained = self._health
         return History.join(batches)
 
     def health(self) -> Health:
-        """Up only once the samples that led to it have been drained, so that no advice comes before them."""
+        """Up only once what was missed is ready to be drained."""
         health, link, writer = self._health, self._link, self._writer
         if not health.up:
             return health
-        if not self._health_drained.up:
-            return self._health_drained
         if link and time.monotonic() - link.feed.beat > self._options.silence_s:
             return Health(False, silence(self._options.url))
         return Health(True, f"{health.problem} {writer.problem if writer else ''}".strip())
@@ -111,7 +110,10 @@ class OpcUaSource:
                 await asyncio.wait_for(writer.withdraw(), GOODBYE_S)
 
     def _fail(self, error: Exception) -> None:
-        self._deliver(History(), Health(False, explain(error, self._options.url, self._target.home)))
+        health = Health(False, explain(error, self._options.url, self._target.home))
+        if health != self._health and not isinstance(error, Refusal | OSError | ua.UaStatusCodeError):
+            log.warning("Unexpected failure of %s", self._options.url, exc_info=error)
+        self._deliver(History(), health)
 
     def _deliver(self, batch: History, health: Health | None) -> None:
         if health and health != self._health:
