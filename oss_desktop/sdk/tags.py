@@ -14,10 +14,10 @@ from oss_desktop.sdk.samples import Quality
 from oss_desktop.sdk.signals import Signals
 
 CLOCK_SKEW_S = 600.0  # how far a plant's clock may run ahead of ours
-BLOCK = 2**16  # samples summarised at a time, so that the work stays in the processor's cache
+BLOCK = 2**18  # samples summarised at a time, so that the work stays in the processor's cache
 SHORT = 4096  # up to this length, it pays to compare the tags' times to find those sampled together
 ROUNDING = 1e-14  # a variance below this share of the squared mean is the rounding of a constant
-_PAD = np.zeros(1, np.uint8)
+_PAD = np.zeros(1, np.uint8)  # reduceat takes no edge at the very end of an array
 
 
 class Window(NamedTuple):
@@ -113,7 +113,10 @@ class _Column(NamedTuple):
 
 def _usable(value: Floats, quality: NDArray[np.uint8], limits: tuple[float, float]) -> NDArray[np.bool_]:
     low, high = max(limits[0], -sys.float_info.max), min(limits[1], sys.float_info.max)
-    return (low <= value) & (value <= high) & (quality != Quality.BAD.value)
+    good = low <= value
+    good &= value <= high
+    good &= quality != Quality.BAD.value
+    return good
 
 
 def _clock(series: Series) -> Hashable:
@@ -156,7 +159,7 @@ def _summarise(
         edges = np.column_stack([first[rows], stop[rows]]) - span.start
         step = max(BLOCK // (span.stop - span.start), 1)
         for some in (columns[index : index + step] for index in range(0, len(columns), step)):
-            value = np.concatenate([*(column.series.value[span] for column in some), [np.nan]])
+            value = np.concatenate([*(column.series.value[span] for column in some), _PAD])
             quality = np.concatenate([*(column.series.quality[span] for column in some), _PAD])
             good = _usable(value, quality, limits)
             if late is not None:
@@ -184,13 +187,14 @@ def _blocks(first: NDArray[np.intp], rows: NDArray[np.intp]) -> Iterator[NDArray
 
 
 def _statistics(value: Floats, good: NDArray[np.bool_], edges: NDArray[np.intp]) -> tuple[Floats, ...]:
-    """The fields of `Window` for the good values between pairs of edges. The last value is padding."""
-    good[-1] = True
-    if len(left_out := np.flatnonzero(~good)):
-        value, edges = value[good], edges - left_out.searchsorted(edges)
-    count = (edges[..., 1] - edges[..., 0]).astype(float)
+    """The fields of `Window` for the good values between pairs of edges. It overwrites `value`."""
+    left_out = np.flatnonzero(~good)
+    value[left_out] = 0
+    ranks = edges - left_out.searchsorted(edges)  # how many good values come before each edge
+    count = (ranks[..., 1] - ranks[..., 0]).astype(float)
     divisor = np.where(count > 0, count, np.nan)
-    last = np.where(count > 0, value[edges[..., 1] - 1], np.nan)
+    skipped = (left_out - np.arange(len(left_out))).searchsorted(ranks[..., 1])
+    last = np.where(count > 0, value[ranks[..., 1] - 1 + skipped], np.nan)
     with np.errstate(over="ignore", invalid="ignore"):
         mean = np.add.reduceat(value, edges.ravel())[::2].reshape(count.shape) / divisor
         square = np.add.reduceat(np.square(value, out=value), edges.ravel())[::2].reshape(count.shape)

@@ -75,7 +75,7 @@ def permutation_importance(
     order = np.random.default_rng(seed).permutation(len(filled))
 
     def loss(signal_columns: list[int]) -> float:
-        shuffled[:, signal_columns] = filled[np.ix_(order, signal_columns)]
+        shuffled[:, signal_columns] = filled[:, signal_columns][order]
         error = np.mean((predictor.score(shuffled) - target) ** 2)
         shuffled[:, signal_columns] = filled[:, signal_columns]
         return float(error / (target.var() or 1.0))

@@ -27,7 +27,7 @@ def calibrated(
     early_errors, early_unfilled = _errors(table, trial, table.early)
     on_time = np.mean((fixed / doubt.spread(later.pending, unfilled))[-len(table.early) :] ** 2)
     explained = doubt.spread(table.early.pending, early_unfilled) ** 2
-    unexplained = np.mean(early_errors**2) / max(on_time, LEAST_VARIANCE) - explained.mean()
+    unexplained = np.mean(early_errors**2) / max(float(on_time), LEAST_VARIANCE) - explained.mean()
     ratio = trial.scale.deviation / final.scale.deviation
     calibrator = Calibrator.of(ratio * errors / doubt.spread(later.pending, unfilled))
     doubt = replace(

@@ -150,7 +150,7 @@ def _components(linear: Linear) -> Plot:
 
 
 def _search_table(losses: list[float], options: PaperOptions) -> Table:
-    rows = tuple(
+    rows: tuple[tuple[str | float, ...], ...] = tuple(
         (*point.values(), round(loss, 4), "chosen" * (loss == min(losses)))
         for point, loss in zip(GRID, losses, strict=True)
     )

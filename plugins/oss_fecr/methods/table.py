@@ -14,6 +14,7 @@ from oss_fecr.taps import silicon_of, start_of
 
 FEWEST_TAPS = 12
 FITTED_SHARE = 0.7
+ROWS_AT_ONCE = 1000  # bounds the memory of the windows
 MOST_EARLY_ROWS = 300
 EARLY_PERIODS = 0.75
 LEAST_PRESENT = 0.5
@@ -75,7 +76,11 @@ def tap_table(training: Training, statistics: Collection[str], only: str = "") -
 
     def rows_at(moments: list[Moment]) -> Rows:
         pending = np.array([pending_taps(moment) for moment in moments], float)
-        return Rows(layout.rows(moments, training.tags), silicon[-len(moments) :], pending)
+        values = np.empty((len(moments), len(inputs)))
+        for first in range(0, len(moments), ROWS_AT_ONCE):
+            some = slice(first, first + ROWS_AT_ONCE)
+            values[some] = layout.rows(moments[some], training.tags)
+        return Rows(values, silicon[-len(moments) :], pending)
 
     pairs = zip(labelled, times.tolist(), strict=True)
     rows = rows_at(

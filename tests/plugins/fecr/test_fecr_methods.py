@@ -48,11 +48,12 @@ def test_default_beats_paper_and_baseline_on_later_taps(furnace):
 
 
 def test_importances_find_the_true_drivers(furnace):
-    top = figure(furnace.model(), "Permutation importance").labels[:10]
-    for driver in ("Alloy Si", "resistance", "CaO"):
+    model = furnace.fit(simulate(Simulation(furnace.unit.settings(), 1500, seed=1), 1200.0))
+    top = figure(model, "Permutation importance").labels[:10]
+    for driver in ("Alloy Si", "resistance", "slip", "CaO"):
         assert any(driver in label for label in top)
     assert not any("Recipe" in label or "Shell" in label for label in top[:5])
-    linear = furnace.model().load(Parameters).predictor
+    linear = model.load(Parameters).predictor
     for driver, sign in (("resistance", 1), ("slip", -1), ("CaO", -1)):
         weights = [
             w
