@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oss_desktop.sdk import Action, Quality
+from oss_desktop.sdk import ACCEPTED, Action, History, Quality, Sample
 
 METHODS = ("default", "paper", "baseline")
 
@@ -96,7 +96,13 @@ def test_a_fixed_dose_is_held_at_the_limit(heat):
     assert "held at the limit" in advice.warnings[-1]
 
 
-def test_a_blow_counts_down_the_accepted_dose(heat):
+def test_a_blow_counts_down_the_dose_that_was_accepted(heat):
+    melt = heat().melted()
+    melt.station.update(History.of([Sample(melt.now + 60, "1", ACCEPTED, 24.0, melt.now + 60, text="blow")]))
+    assert melt.at(2, oxygen_on=1).advice(3).action == Action("wait", 2.0, "min")
+
+
+def test_a_blow_counts_down_the_advised_dose_if_none_was_accepted(heat):
     melt = heat().melted()
     advised = melt.advice().action.amount
     assert melt.at(2, oxygen_on=1).advice(3).action.amount == pytest.approx(advised / 8 - 1, abs=0.06)
