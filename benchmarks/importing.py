@@ -55,9 +55,8 @@ def bare_read(path: Path, layout: str) -> None:
 
 
 def _peak_bytes() -> int:
-    memory = psutil.Process().memory_info()
-    if hasattr(memory, "peak_wset"):
-        return int(memory.peak_wset)
+    if windows_peak := getattr(psutil.Process().memory_info(), "peak_wset", 0):
+        return int(windows_peak)
     return 1024 * int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
 
 

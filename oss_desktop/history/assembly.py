@@ -11,7 +11,7 @@ from oss_desktop.history import names
 from oss_desktop.history.channels import Channel
 from oss_desktop.history.mapping import ColumnRule, FileMapping
 from oss_desktop.history.marking import marks_of, start_channel, with_heats
-from oss_desktop.history.report import Fate, Report
+from oss_desktop.history.report import REPEAT, Fate, Report
 from oss_desktop.history.totalisers import doses_of
 from oss_desktop.history.units import canonical, convert
 from oss_desktop.sdk import MINUTE_S, History, Quality, Refusal, Rows, Series, Signal, Signals, to_iso
@@ -140,8 +140,8 @@ def _column(parts: Sequence[Channel], name: str) -> Any:
     columns = [getattr(part, name) for part in parts]
     if len(parts) == 1 or all(column is None for column in columns):
         return columns[0]
-    absent = [part.time if name == "known_at" else np.full(len(part), "", object) for part in parts]
-    return np.concatenate([a if c is None else c for c, a in zip(columns, absent, strict=True)])
+    pairs = zip(columns, parts, strict=True)
+    return np.concatenate([np.full(len(part), "", object) if c is None else c for c, part in pairs])
 
 
 def _merged(parts: list[Channel], totaliser: bool, report: Report) -> Channel:
@@ -161,7 +161,7 @@ def _merged(parts: list[Channel], totaliser: bool, report: Report) -> Channel:
         shared = np.flatnonzero(pd.Index(whole.time).duplicated(keep=False))
         columns = {name: column[shared] for name in keys if (column := getattr(whole, name)) is not None}
         repeats = shared[pd.DataFrame(columns).duplicated().to_numpy()]
-        count(Fate.DROPPED, "an exact repeat", repeats)
+        count(Fate.DROPPED, REPEAT, repeats)
         kept = np.delete(np.arange(len(whole)), repeats)
         if whole.form == "number" and whole.heat is None and whole.known_at is whole.time:
             rivals = kept[pd.Index(whole.time[kept]).duplicated()]

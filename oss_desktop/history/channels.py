@@ -38,7 +38,7 @@ class Channel:
     unit: str = ""
     form: Literal["number", "text", "time", "period"] = "number"
     timed_by: Literal["row", "own time", "heat"] = "row"
-    is_tag: bool = False
+
     verbatim: bool = False
 
     def __len__(self) -> int:

@@ -114,15 +114,15 @@ def _spelled(text: str, order: str) -> str:
 def _check_readable(sheet: Sheet, name: str, clock: Floats, order: str, written: Written | None) -> None:
     if written and (left := dates.half_converted(written.dates)):
         raise Refusal(
-            f"{sheet.cell(name, written.row_of(left))} is text among dates that a spreadsheet has converted, "
-            "perhaps with day and month swapped. Use the original file."
+            f"{sheet.cell(name, written.row_of(left))} is text among dates that a spreadsheet has "
+            "converted, perhaps with day and month swapped. Use the original file."
         )
     for text in written.dates if written else []:
         days = dates.days_of(text)
         if written and order not in days and days.keys() & {"day-first", "month-first"}:
             raise Refusal(
-                f"{sheet.cell(name, written.row_of(text))} is not {order}, as the other dates are taken to be. "
-                "Write all the dates in one order, and give that as --date-order or date_order in the mapping."
+                f"{sheet.cell(name, written.row_of(text))} is not {order}, unlike the other dates. "
+                "Write all the dates in one order, and give that as --date-order or in the mapping."
             )
     cells = sheet.columns[name]
     if cells.null_count < len(cells) and np.isnan(clock).all():

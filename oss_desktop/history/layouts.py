@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from oss_desktop.history import names, qualities
 from oss_desktop.history.channels import Channel, Texts
 from oss_desktop.history.clocks import SettledOrders, times_of
+from oss_desktop.history.forms import formed
 from oss_desktop.history.mapping import Decimal
 from oss_desktop.history.numbers import (
     Cell,
@@ -28,14 +29,14 @@ from oss_desktop.history.numbers import (
     sample,
 )
 from oss_desktop.history.questions import Choice, Question
-from oss_desktop.history.report import Fate, Report
+from oss_desktop.history.report import NOT_DATA, Fate, Report
 from oss_desktop.history.roles import Roles, roles_of
 from oss_desktop.history.sheets import MOST_COLUMNS, Sheet
-from oss_desktop.history.units import canonical, convert, convertible
 from oss_desktop.sdk import DAY_S, Quality, Refusal
 
 MOST_TAGS = 10 * MOST_COLUMNS
 MARKS = (Choice("point", "1,612.5: the point is the decimal mark"), Choice("comma", "1.612,5: the comma is"))
+TOTAL = r"(?i)^((grand )?totals?|sum|summe|average|mean|итого|合计)\W*$"
 NO_HEAT = ("-", "NULL", "null", "NaN", "nan", "N/A", "n/a", "#N/A", "#DIV/0!", "#VALUE!", "#REF!")
 
 
@@ -87,12 +88,18 @@ class _Table:
 
     def drop(self, rows: NDArray[np.bool_], reason: str) -> None:
         """Counts those of the rows that are not empty."""
-        index = np.flatnonzero(rows)
-        if len(index):
-            filled = [mask(as_text(cells.take(index)).is_valid()) for cells in self.sheet.columns.values()]
-            self.report.add(
-                Fate.DROPPED, reason, self.sheet.title, self.sheet.lines[index[np.any(filled, 0)]]
-            )
+        if not len(index := np.flatnonzero(rows)):
+            return
+        texts = [as_text(cells.take(index)) for cells in self.sheet.columns.values()]
+
+        def cells_that_match(pattern: str) -> NDArray[np.int64]:
+            return np.sum([mask(pc.match_substring_regex(cells, pattern)) for cells in texts], 0)
+
+        filled, numbers = cells_that_match("."), cells_that_match(r"^[-+(]?[.,]?\d")
+        other = ((numbers == 0) & ((filled == 1) | (filled == len(texts)))) | (cells_that_match(TOTAL) > 0)
+        other |= reason == NOT_DATA
+        for chosen, cause in ((other, NOT_DATA), (~other & (filled > 0), reason)):
+            self.report.add(Fate.DROPPED, cause, self.sheet.title, self.sheet.lines[index[chosen]])
 
     def heats(self) -> Texts | None:
         if not self.roles.heat:
@@ -198,7 +205,7 @@ class _Table:
                 keep &= ~untimed
             else:
                 channel = replace(channel, timed_by="heat")
-            yield self.formed(channel if keep.all() else channel.take(keep), read, None)
+            yield formed(channel if keep.all() else channel.take(keep), read, self.report)
         yield from self.moments()
 
     def moments(self) -> Iterator[Channel]:
@@ -226,7 +233,7 @@ class _Table:
         marker = np.array([tag.upper().startswith("$RT_") for tag in tags], bool)[codes]
         untimed = np.isnan(self.base.time) & bool(roles.time)
         unnamed = (tags == "")[codes]
-        self.drop(marker, "a marker of the logger, not data")
+        self.drop(marker, NOT_DATA)
         self.drop(untimed & ~marker, "no readable time")
         self.drop(unnamed & ~untimed, "no tag name")
         used = {roles.time, roles.end, roles.known_at, roles.heat, roles.signal, roles.value, roles.quality}
@@ -235,62 +242,11 @@ class _Table:
             self.report.note(f"{sheet.title}: these columns were not used: {', '.join(unused)}.")
         read = self.numbers(roles.value)
         units = labels(sheet.columns[roles.unit]) if roles.unit else None
-        base = replace(self.base, value=read.value, cells=sheet.columns[roles.value], is_tag=True)
+        base = replace(self.base, value=read.value, cells=sheet.columns[roles.value])
         base = replace(base, unit=sheet.units.get(roles.value, ""), timed_by="row" if roles.time else "heat")
         if roles.is_history and "text" in sheet.columns:
             base = replace(base, text=labels(sheet.columns["text"]))
         rows = np.flatnonzero(~(marker | untimed | unnamed) & (read.kind != Cell.DASH))
         rows = rows[np.argsort(codes[rows].astype(np.uint16), kind="stable")]
         for group in np.split(rows, np.flatnonzero(np.diff(codes[rows])) + 1) if len(rows) else []:
-            yield self.formed(replace(base.take(group), name=tags[codes[group[0]]]), read, units)
-
-    def formed(self, channel: Channel, read: Numbers, units: Texts | None) -> Channel:
-        """Settles whether a channel holds numbers or text, and marks the measurements that failed."""
-        kind, report = read.kind[channel.rows], self.report
-        number, word = kind == Cell.NUMBER, kind == Cell.WORD
-        for verdict, fate in ((Quality.BAD, Fate.BAD), (Quality.UNCERTAIN, Fate.DOUBTFUL)):
-            lines = channel.lines[channel.quality == verdict]
-            report.add(fate, f"the file says {verdict.name.lower()}", channel.file, lines, channel.name)
-        switch = word.any() and not np.isnan(channel.value[word]).any()
-        if names.is_label(channel.name) or (not switch and _holds_text(channel, number, word)):
-            text = np.where(kind == Cell.FAILED, "", channel.as_written())
-            channel = replace(channel, form="text", text=text)
-            return channel if channel.verbatim else channel.take(text != "")
-        if channel.verbatim and (word.any() or channel.text is not None):
-            given = "" if channel.text is None else channel.text
-            channel = replace(channel, text=np.where(word, channel.as_written(), given))
-            channel, word = replace(channel, value=np.where(word, np.nan, channel.value)), word & False
-        elif word.any() and not switch:
-            channel = replace(channel, value=np.where(word, np.nan, channel.value))
-        failed = (kind == Cell.FAILED) | (word & (not switch))
-        if failed.any():
-            example = channel.take(np.flatnonzero(failed)[:1]).as_written()[0][:30]
-            channel = channel.failing(failed, f"not a number, such as {example!r}", report)
-        empty = (kind == Cell.EMPTY) & (channel.quality != Quality.BAD)
-        empty = empty if channel.text is None else empty & (channel.text == "")
-        report.add(
-            Fate.DOUBTFUL, "empty: a failed measurement", channel.file, channel.lines[empty], channel.name
-        )
-        return _in_one_unit(channel, read.unit if units is None else units)
-
-
-def _holds_text(channel: Channel, number: NDArray[np.bool_], word: NDArray[np.bool_]) -> bool:
-    if not number.any():
-        return bool(word.any())
-    if not word.any() or channel.verbatim or (channel.value[number] % 1).any():
-        return False
-    codes = pc.match_substring_regex(channel.cells.take(channel.rows[word][:200]), r"^(\pL+\d|\d+\pL)[\w-]*$")
-    return bool(mask(codes).mean() > 0.5 and word.sum() > number.sum() / 10)
-
-
-def _in_one_unit(channel: Channel, units: Texts | None) -> Channel:
-    unit = channel.unit or names.split_unit(channel.name)[1]
-    if units is None:
-        return replace(channel, unit=unit)
-    own, value = units[channel.rows], channel.value.copy()
-    for written in filter(None, pd.Series(own, dtype=object).value_counts().index):
-        unit = unit or canonical(written) or written
-        if not convertible(written, unit):
-            raise Refusal(f"{channel.file}: {channel.name!r} is in both {unit} and {written}. Use one unit.")
-        value[own == written] = convert(value[own == written], written, unit)
-    return replace(channel, unit=unit, value=value)
+            yield formed(replace(base.take(group), name=tags[codes[group[0]]]), read, self.report, units)

@@ -27,21 +27,25 @@ QualityCodes = Literal["opc-da", "opc-ua", "ignition", "validity"]
 class ColumnRule(Settings):
     """What becomes of one column or tag. An empty `signal` leaves it out."""
 
-    signal: str = Field("", title="Signal")
-    measured_in: str = Field("", title="Unit in the file")
-    delay_minutes: float = Field(0, ge=0, le=WEEK_MINUTES, title="Known this much later (min)")
-    stamped_late_minutes: float = Field(0, ge=0, le=WEEK_MINUTES, title="Sampled this much earlier (min)")
-    period_minutes: float = Field(0, ge=0, le=WEEK_MINUTES, title="Mean of the period that follows (min)")
-    totaliser: bool = Field(False, title="Running total")
-    at: Literal["start", "end"] = Field("end", title="Belongs to the start or end of its operation")
-    failed: tuple[float, ...] = Field((), title="Values that mean a failed measurement")
+    signal: str = Field(default="", title="Signal")
+    measured_in: str = Field(default="", title="Unit in the file")
+    delay_minutes: float = Field(default=0, ge=0, le=WEEK_MINUTES, title="Known this much later (min)")
+    stamped_late_minutes: float = Field(
+        default=0, ge=0, le=WEEK_MINUTES, title="Sampled this much earlier (min)"
+    )
+    period_minutes: float = Field(
+        default=0, ge=0, le=WEEK_MINUTES, title="Mean of the period that follows (min)"
+    )
+    totaliser: bool = Field(default=False, title="Running total")
+    at: Literal["start", "end"] = Field(default="end", title="Belongs to the start or end of its operation")
+    failed: tuple[float, ...] = Field(default=(), title="Values that mean a failed measurement")
 
 
 class TableRule(Settings):
     """Overrides for one file or sheet. A role names a column; None finds it, and "" says there is none."""
 
     skip: bool = False
-    header_line: int | None = Field(None, ge=1, le=200)
+    header_line: int | None = Field(default=None, ge=1, le=200)
     time: str | None = None
     end: str | None = None
     heat: str | None = None
@@ -62,10 +66,10 @@ class HeatRule(Settings):
     """
 
     column: str = Field(title="Column or tag that marks the heats")
-    by: Literal["value", "change", "sample"] = Field("value", title="A heat starts by its")
-    gap_minutes: float = Field(0, ge=0, title="Or after a silence of (min)")
-    longest_hours: float = Field(12, gt=0, title="A heat lasts at most (h)")
-    start_signal: str = Field("", title="Signal to send at each start")
+    by: Literal["value", "change", "sample"] = Field(default="value", title="A heat starts by its")
+    gap_minutes: float = Field(default=0, ge=0, title="Or after a silence of (min)")
+    longest_hours: float = Field(default=12, gt=0, title="A heat lasts at most (h)")
+    start_signal: str = Field(default="", title="Signal to send at each start")
 
 
 class FileMapping(Settings):

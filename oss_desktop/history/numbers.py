@@ -143,18 +143,15 @@ def read_numbers(cells: Cells, settle: Callable[[int], Decimal], given: Decimal 
         mark = seen.pop() if len(seen) == 1 else settle(int(unclear.argmax()))
     else:
         mark = "comma" if marks_in([trimmed]) == {"comma"} else "point"
-    try:
-        return _cast(_pointed(cells, mark))
-    except pa.ArrowInvalid:
-        return _read_each(as_text(cells), mark)
+    return _read_each(cells, mark)
 
 
 @lru_cache(maxsize=16384)
 def read_number(text: str, mark: str = "point") -> tuple[float, Cell, str]:
     """One cell's value, kind and unit. A number that only the other mark explains is read with that."""
     plain = unicodedata.normalize("NFKC", text).strip()
-    if plain in DASHES:
-        return math.nan, Cell.DASH, ""
+    if not plain or plain in DASHES:
+        return math.nan, Cell.DASH if plain else Cell.EMPTY, ""
     if len(plain) < 60 and (match := SPELLED.fullmatch(plain.replace("−", "-").replace("’", "'"))):
         before, digits, after, rest = match.groups()
         unit = canonical(rest) if rest else ""
@@ -164,7 +161,7 @@ def read_number(text: str, mark: str = "point") -> tuple[float, Cell, str]:
             if unit is not None and signed and GROUPED.fullmatch(spelling):
                 value = float(re.sub("[,' ]", "", spelling))
                 return (value if before + after in ("", "+") else -value), Cell.NUMBER, unit
-    failed = plain.startswith("#") or folded(plain) in FAILURES
+    failed = re.fullmatch(r"#(\D.*)?", plain) or folded(plain) in FAILURES
     return math.nan, Cell.FAILED if failed else Cell.WORD, ""
 
 
@@ -189,21 +186,39 @@ def _pointed(cells: Cells, mark: str) -> Cells:
     return pa.Array.from_buffers(cells.type, len(cells), [*cells.buffers()[:2], letters], offset=cells.offset)
 
 
+def _read_plain(cells: Cells) -> Numbers:
+    """The plain numbers, with the other cells as empty. Most of those give themselves away by their end."""
+    _, offsets, letters = cells.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(cells), 4 * (cells.offset + 1))
+    last = np.frombuffer(letters or b" ", np.uint8)[ends - 1]
+    plain = (last >= ord("0")) & (last <= ord("9")) & mask(cells.is_valid())
+    try:
+        if plain.all():
+            return _cast(cells)
+        read = _cast(cells.filter(plain))
+    except pa.ArrowInvalid:
+        cells = as_text(cells)
+        plain = mask(pc.match_substring_regex(cells, PLAIN))
+        read = _cast(cells.filter(plain))
+    value, kind = np.full(len(cells), np.nan), np.full(len(cells), Cell.EMPTY, np.uint8)
+    value[plain], kind[plain] = read.value, read.kind
+    return Numbers(value, kind)
+
+
 def _read_each(cells: Cells, mark: str) -> Numbers:
-    pointed = _pointed(cells, mark)
-    plain = mask(pc.match_substring_regex(pointed, PLAIN))
-    value, kind, _ = _cast(pc.if_else(plain, pointed, None))
-    if not len(odd := np.flatnonzero(~plain & mask(cells.is_valid()))):
-        return Numbers(value, kind)
-    codes, texts = distinct(cells.take(odd))
-    read = [
-        (SWITCHES[text.lower()], Cell.WORD, "") if text.lower() in SWITCHES else read_number(text, mark)
-        for text in texts
-    ]
-    value, kind, unit = value.copy(), kind.copy(), None
-    values, kinds, units = zip(*read, strict=True)
-    value[odd], kind[odd] = np.array(values)[codes], np.array(kinds)[codes]
-    if any(units):
-        unit = np.full(len(cells), "", object)
-        unit[odd] = np.array(units, object)[codes]
+    if not len(cells):
+        return _cast(cells)
+    value, kind, unit = _read_plain(_pointed(cells, mark))
+    if kind.any() and len(odd := np.flatnonzero((kind == Cell.EMPTY) & mask(cells.is_valid()))):
+        codes, texts = distinct(cells.take(odd))
+        read = [
+            (SWITCHES[text.lower()], Cell.WORD, "") if text.lower() in SWITCHES else read_number(text, mark)
+            for text in texts
+        ]
+        values, kinds, units = zip(*read, strict=True)
+        value, kind = value.copy(), kind.copy()
+        value[odd], kind[odd] = np.array(values)[codes], np.array(kinds)[codes]
+        if any(units):
+            unit = np.full(len(cells), "", object)
+            unit[odd] = np.array(units, object)[codes]
     return Numbers(value, kind, unit)

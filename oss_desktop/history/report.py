@@ -14,6 +14,10 @@ from oss_desktop.sdk import Table
 Lines = NDArray[np.int64]
 
 
+REPEAT = "an exact repeat"
+NOT_DATA = "not a row of data: a heading, a total or a logger's marker"
+
+
 class Fate(StrEnum):
     DROPPED = "dropped"
     BAD = "marked bad"
@@ -33,6 +37,11 @@ class Finding:
     @property
     def count(self) -> int:
         return len(self.lines)
+
+    @property
+    def harmless(self) -> bool:
+        """Whether no sample was lost by it."""
+        return self.fate != Fate.DROPPED or self.reason in (REPEAT, NOT_DATA)
 
     @property
     def first_lines(self) -> str:

@@ -120,8 +120,8 @@ def _check_workbook(path: Path) -> None:
             columns = sum((c - 64) * 26**n for n, c in enumerate(reversed(extent[1]))) if extent else 0
             if extent and columns * int(extent[2]) > MOST_SHEET_CELLS:
                 raise Refusal(
-                    f"{path} has a sheet that reaches cell {(extent[1] + extent[2]).decode()}, and the limit is "
-                    f"{MOST_SHEET_CELLS:,} cells. Delete the stray cells, or save the sheet as CSV."
+                    f"{path} has a sheet that reaches cell {(extent[1] + extent[2]).decode()}, and the "
+                    f"limit is {MOST_SHEET_CELLS:,} cells. Delete the stray cells, or save it as CSV."
                 )
 
 

@@ -34,7 +34,7 @@ def doses_of(total: Floats) -> Doses:
     last = rising.copy()
     if rising.sum() < 0.8 * (len(total) - 1 - len(resets)):  # polled: a run of rises is one dose
         last[:-1] &= ~rising[1:] | np.isin(np.arange(1, len(total)), resets)
-    amount = np.round(np.diff(np.cumsum(rise)[last], prepend=0), 9)
+    amount: Floats = np.round(np.diff(np.cumsum(rise)[last], prepend=0), 9).astype(float)
     return Doses(kept[last], amount, kept[resets], np.union1d(np.flatnonzero(dropout), kept[total < highest]))
 
 

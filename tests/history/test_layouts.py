@@ -17,7 +17,8 @@ ONE = [(T, "", "Bath_T", 1612.5)]
 LAYOUTS = {
     "Ignition": '"t_stamp","Bath_T"\n"2024-03-25 14:02:10.000","1612.5"',
     "WinCC log": '"VarName";"TimeString";"VarValue";"Validity";"Time_ms"\n'
-    '"Bath_T";"25.03.2024 14:02:10";1612,5;1;45376584837,96\n"Bath_T";"25.03.2024 14:02:11";3;0;45376584849,54\n'
+    '"Bath_T";"25.03.2024 14:02:10";1612,5;1;45376584837,96\n'
+    '"Bath_T";"25.03.2024 14:02:11";3;0;45376584849,54\n'
     '"$RT_OFF$";"25.03.2024 14:02:12";0;2;45376584861,11\n"$RT_COUNT$";4;;;;',
     "WinCC trend": '"Bath_T Time";"Bath_T ValueY"\n3/25/2024 2:02:10 PM;1612.5',
     "ibaPDA": "Time;[0:0]\ntime;Bath_T\nsec;degC\n2024-03-25T23:02:10.000000+09:00;1612.5",
@@ -37,13 +38,16 @@ LAYOUTS = {
     "units in cells": f"time,Bath_T\n{T},1612.5 °C",
     "zone in the header": "Time (UTC+2),Bath_T\n2024-03-25 16:02:10,1612.5",
     "key and value": f"Key,Time,Value\nBath_T,{T},1612.5",
+    "sensor off": f"time,Bath_T\n{T},1612.5\n{T}.5,OFF",
     "month name": 'time,Bath_T\n"Mon, March 25, 2024 2:02:10 pm",1612.5',
 }
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_each_layout_gives_the_same_sample(exports, layout):
-    assert exports.usable(exports.read(LAYOUTS[layout])) == ONE
+    imported = exports.read(LAYOUTS[layout])
+    assert exports.usable(imported) == ONE
+    assert all(finding.harmless for finding in imported.report.findings)
 
 
 @pytest.mark.parametrize(
@@ -125,11 +129,8 @@ def test_every_sheet_of_a_workbook_is_read(exports):
     assert exports.usable(imported, "O2") == [("15:00:00", "", 40)]
     assert exports.lines(imported, "#DIV/0!") == [2]
 
-    assert [(p.table, p.columns, p.lines) for p in preview(exports.folder / "book.XLSX")][0] == (
-        "Lab",
-        ("时间", "Si"),
-        (4, 5),
-    )
+    lab, _ = preview(exports.folder / "book.XLSX")
+    assert (lab.table, lab.columns, lab.lines) == ("Lab", ("时间", "Si"), (4, 5))
 
 
 def test_parquet_keeps_its_own_types(exports):
@@ -175,6 +176,11 @@ def test_dropped_and_doubtful_rows_are_counted_with_their_lines(exports):
     assert exports.usable(imported, "Temp") == [("10:00:00", "", 1600)]
     reasons = ("repeat", "no readable time", "probe", "more cells", "fewer cells")
     assert [exports.lines(imported, reason) for reason in reasons] == [[5], [6], [7, 8], [9], [10]]
+
+
+def test_a_row_with_a_value_but_no_time_is_a_loss(exports):
+    [finding] = exports.read(f"time,x\n{T},1\n,2").report.findings
+    assert (finding.harmless, finding.lines.tolist()) == (False, [3])
 
 
 def test_a_flow_may_pass_through_9999(exports):

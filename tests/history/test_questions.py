@@ -79,7 +79,7 @@ def test_wincc_serial_time_settles_the_date_order(exports):
         ("", "no rows"),
         ("time,x\n", "no rows"),
         ("time,x\n2024-12-03 10:00,1\n13/03/2024 10:00,2", "line 3.*swapped"),
-        (f"time,x\n{T},\n", "no samples"),
+        (f"time,x\n{T},\n", "no header row with data"),
         ("a,b\n1,2\n", "no column of dates"),
         ("time,x\n10:00,1\n", "no dates"),
         ("time,x\nsoon,1\n", "line 2: 'soon'"),
