@@ -168,6 +168,8 @@ class _Table:
             if not separator and self.groups_with_commas:
                 return "point"
             if not self.marks and ("," in text) == (separator == ";"):
+                if separator == ";":
+                    self.report.note(f"{self.sheet.cell(name, row)} was read with a decimal comma.")
                 return "comma" if separator == ";" else "point"
             if names.is_label(name):
                 return "point"
@@ -187,7 +189,7 @@ class _Table:
             if name.startswith(("Column ", "Unnamed: ")) and (np.diff(read.value) == 1).all():
                 self.report.note(f"{sheet.title}: {name!r} was left out, as it only numbers the rows.")
                 continue
-            short = names.trimmed(name, frozenset({"valuey"})) or name
+            short = re.sub(r"(?i)(?<=\S)[ _]value[ _]?y$", "", name)
             channel = replace(base, name=short, value=read.value, cells=cells, unit=sheet.units.get(name, ""))
             if name in roles.own_quality:
                 channel = replace(channel, quality=self.quality(roles.own_quality[name]))

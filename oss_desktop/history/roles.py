@@ -64,10 +64,11 @@ class _Columns:
 
     def is_quality(self, name: str) -> bool:
         def says(text: str) -> bool:
-            coded = re.fullmatch(r"-?\d+([.,]0)?|0x\w+", text) and bare(name) != "status"
-            return bool(coded) or qualities.word_verdict(text) is not None
+            coded = (read_number(text)[0] % 1 == 0 or text.startswith("0x")) and bare(name) != "status"
+            return coded or qualities.word_verdict(text) is not None
 
-        return not self.seen[name] or self.mostly(name, says)
+        certain = bare(name) in (*qualities.SAID_BY_NAME, "iptrendqstatus")
+        return certain or not self.seen[name] or self.mostly(name, says)
 
     def counts_heats(self, name: str) -> bool:
         """Whether a column such as "Charge" or "Tap" holds ids, and not a weight, a position or tags."""

@@ -39,6 +39,7 @@ LAYOUTS = {
     "zone in the header": "Time (UTC+2),Bath_T\n2024-03-25 16:02:10,1612.5",
     "key and value": f"Key,Time,Value\nBath_T,{T},1612.5",
     "sensor off": f"time,Bath_T\n{T},1612.5\n{T}.5,OFF",
+    "codes as decimals": f"Tag,Time,Value,Validity\nBath_T,{T},1612.5,1E+00\nBath_T,{T}.5,7,0.00",
     "month name": 'time,Bath_T\n"Mon, March 25, 2024 2:02:10 pm",1612.5',
 }
 
