@@ -35,6 +35,6 @@ def _through_importer(path: Path, signals: Signals, zone: str, strict: OtherLayo
     except Refusal:
         raise strict from None
     for finding in imported.report.findings:
-        if finding.fate is Fate.DROPPED and not finding.harmless:
+        if finding.fate is Fate.DROPPED and finding.reason != "an exact repeat":
             raise Refusal(f"{finding}. Correct it, or let `oss-desktop import` leave it out.")
     return imported.history

@@ -1,5 +1,6 @@
 """A small unit with 130 dense tags: each batch's purity follows the mean of three of them."""
 
+import ctypes
 import time
 from dataclasses import dataclass, replace
 
@@ -142,3 +143,44 @@ dense = variant("dense")
 raising = variant("raising", tracker=Raising)
 hanging = variant("hanging", tracker=Hanging)
 future = variant("future", api=99)
+
+
+class Spinning(Tracker):
+    def advise(self, known, heat, trying):
+        while True:
+            pass
+
+
+class Freezing(Tracker):
+    def advise(self, known, heat, trying):
+        ctypes.PyDLL(None).sleep(3600)  # keeps the interpreter's lock
+
+
+spinning = variant("spinning", tracker=Spinning)
+freezing = variant("freezing", tracker=Freezing)
+
+
+class Ticking:
+    """A live source: a count every 50 ms, and a heat every second. It is down while a file `down` exists."""
+
+    def __init__(self, connection):
+        self.flag = connection.home / "down"
+        self.count = int(time.time() * 20)
+
+    def drain(self):
+        counts, self.count = range(self.count, int(time.time() * 20)), int(time.time() * 20)
+        samples = [sdk.Sample.of(n / 20, "", "tag.T0", n % 7 / 7) for n in counts]
+        samples += [sdk.Sample.of(n / 20, str(n // 20), "start", 1) for n in counts if n % 20 == 0]
+        samples += [sdk.Sample.of(n / 20, str(n // 20), "purity", 48 + n % 9) for n in counts if n % 20 == 10]
+        return sdk.History.of(samples)
+
+    def health(self):
+        return sdk.Health(False, "The cable is out. Plug it in.") if self.flag.exists() else sdk.Health(True)
+
+    def close(self):
+        pass
+
+
+@sdk.hookimpl
+def oss_source():
+    return sdk.SourceKind("ticking", "Ticking", sdk.Settings, Ticking)

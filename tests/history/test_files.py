@@ -1,0 +1,101 @@
+import math
+
+import dense_unit
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from oss_desktop.history.files import read_history, read_questions
+from oss_desktop.history.opening import open_history
+from oss_desktop.history.saving import write_history
+from oss_desktop.sdk import ACCEPTED, History, Quality, Refusal, Sample, from_iso
+
+SIGNALS = dense_unit.UNIT.signals
+NOON = from_iso("2024-03-25T12:00:00")
+CLEAN = (
+    "time,heat,signal,value\n2024-03-25T12:00:00,007,grade,0815\n2024-03-25T13:00:00+01:00,007,purity,51.5\n"
+)
+
+
+def opened(tmp_path, text, encoding="utf-8"):
+    (tmp_path / "h.csv").write_text(text, encoding)
+    return open_history(tmp_path / "h.csv", SIGNALS)
+
+
+def facts(history):
+    return sorted(
+        (s.time, s.heat, s.signal, s.text or repr(s.value), s.known_at, s.quality) for s in history.samples()
+    )
+
+
+def test_heats_and_grades_stay_text_and_offsets_count(tmp_path):
+    assert facts(opened(tmp_path, CLEAN)) == [
+        (NOON, "007", "grade", "0815", NOON, 0),
+        (NOON, "007", "purity", "51.5", NOON, 0),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CLEAN, "utf-8-sig"),
+        (CLEAN, "utf-16"),
+        (CLEAN.replace("\n", "\n\n,,,\n"), "utf-8"),
+        (CLEAN.replace("time,heat", "Time, Heat"), "utf-8"),
+        (CLEAN.replace(",", ";").replace("51.5", "51,5"), "utf-8"),
+        ("Export of March\n\n" + CLEAN, "utf-8"),
+    ],
+)
+def test_a_history_saved_another_way_reads_the_same(tmp_path, text, encoding):
+    assert facts(opened(tmp_path, text, encoding)) == facts(opened(tmp_path, CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN + "soon,007,purity,50\n", r"h\.csv.*line 4"),
+        (CLEAN + "2024-03-25T14:00:00,007,purity,50,1\n", r"h\.csv.*line 4"),
+        ("", r"h\.csv"),
+        ("time,heat,signal\n2024-03-25,1,purity\n", r"h\.csv"),
+        ("time,a\n2024-03-25,1\n", "none of this unit's signals"),
+    ],
+)
+def test_a_malformed_history_is_refused_with_its_place(tmp_path, text, message):
+    with pytest.raises(Refusal, match=message):
+        opened(tmp_path, text)
+
+
+def test_wide_tags_share_their_times_and_take_no_heat(tmp_path):
+    history = opened(
+        tmp_path, "time,heat,tag.a,tag.b,purity\n2024-03-25,1,1,2,\n2024-03-26,1,3,I/O Timeout,50\n"
+    )
+    assert history.tags["tag.a"].time is history.tags["tag.b"].time
+    assert math.isnan(history.tags["tag.b"].value[1])
+    assert [(s.heat, s.value) for s in history.rows.samples()] == [("1", 50)]
+
+
+times = st.integers(1_700_000_000_000_000, 1_700_000_100_000_000).map(lambda us: us / 1e6)
+values = st.floats(allow_infinity=False) | st.sampled_from(["G22Mn7", 'a,"b"\nc', "=1+1", "铁水"])
+samples = st.builds(
+    Sample.of,
+    times,
+    st.sampled_from(["", "1", "01"]),
+    st.sampled_from(["a", "b c"]),
+    values,
+    times,
+    st.sampled_from(Quality),
+)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+@given(st.lists(samples, max_size=8))
+def test_a_written_history_reads_back_exactly(tmp_path_factory, suffix, written):
+    path = tmp_path_factory.getbasetemp() / f"written.{suffix}"
+    written = [*written, Sample(NOON, "1", ACCEPTED, 5.0, NOON, text="flux")]
+    write_history(History.of(written), path)
+    assert facts(read_history(path)) == facts(History.of(written))
+
+
+def test_questions_keep_their_order_and_may_have_no_heat(tmp_path):
+    (tmp_path / "q.csv").write_text("time,heat\n2024-03-25T12:00:01Z,\n2024-03-25 12:00,07\n")
+    assert read_questions(tmp_path / "q.csv") == [(NOON + 1, ""), (NOON, "07")]
