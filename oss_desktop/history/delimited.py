@@ -88,14 +88,16 @@ def sniffed(data: bytes, path: Path, header_line: int | None) -> tuple[str, Head
 def even_columns(data: bytes, separator: str, width: int, first_line: int) -> list[Cells] | None:
     """The quick way, for a body with one row of the header's width on every line; else None."""
     keys = list(map(str, range(width)))
+    header = sum(map(len, data[:HEAD_BYTES].splitlines(keepends=True)[: first_line - 1]))
+    quoted = data.find(b'"', header) >= 0
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(data),
             pyarrow.csv.ReadOptions(
-                use_threads=False, block_size=1 << 24, skip_rows=first_line - 1, column_names=keys
+                use_threads=False, block_size=1 << 22, skip_rows=first_line - 1, column_names=keys
             ),
             pyarrow.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=b'"' in data, ignore_empty_lines=False
+                delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(keys, pa.string()), null_values=[""], strings_can_be_null=True
@@ -103,7 +105,7 @@ def even_columns(data: bytes, separator: str, width: int, first_line: int) -> li
         )
     except pa.ArrowInvalid:
         return None
-    if b'"' in data:
+    if quoted:
         lines = data.count(b"\n") + (not data.endswith(b"\n"))
         if lines != first_line - 1 + len(table) or f'{separator} "'.encode() in data:
             return None

@@ -17,7 +17,7 @@ from oss_desktop.sdk import Quality, Refusal
 
 def formed(channel: Channel, read: Numbers, report: Report, units: Texts | None = None) -> Channel:
     """Text in a column of numbers is a failed measurement, except in a history, where it stays text."""
-    kind = read.kind[channel.rows]
+    kind = read.kind[channel.rows] if read.kind.any() else np.zeros(len(channel), np.uint8)
     number, word = kind == Cell.NUMBER, kind == Cell.WORD
     for verdict, fate in ((Quality.BAD, Fate.BAD), (Quality.UNCERTAIN, Fate.DOUBTFUL)):
         lines = channel.lines[channel.quality == verdict]
