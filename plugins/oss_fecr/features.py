@@ -88,6 +88,15 @@ class Layout:
     def reader(self) -> TapReader:
         return TapReader(self._results, self.period_s)
 
+    @cached_property
+    def groups(self) -> tuple[np.ndarray, np.ndarray]:
+        """The names that the operator is shown, and for each input the place of its name."""
+        names = [
+            plain_name(signal) + (" (earlier)" if signal.startswith(TAP_RESULTS) and kind != "own" else "")
+            for signal, kind in self.inputs
+        ]
+        return np.unique(names, return_inverse=True)
+
     def rows(self, moments: Sequence[Moment], tags: Tags) -> Floats:
         """A row for each moment, with NaN for what is missing. Its taps must come from `reader`."""
         times = np.array([moment.time for moment in moments])

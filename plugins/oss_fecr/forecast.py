@@ -1,7 +1,6 @@
 """One tap's prediction, with its interval, its chances and what goes with it."""
 
 import math
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +11,7 @@ from oss_fecr.features import Moment
 from oss_fecr.limits import pending_taps, plausible
 from oss_fecr.predictor import Parameters, Predictor
 from oss_fecr.scaling import SILICON_REACH
-from oss_fecr.signals import MOST_SILICON_PERCENT, RECIPE, TAG, TAP_RESULTS, plain_name
+from oss_fecr.signals import MOST_SILICON_PERCENT, RECIPE, TAG, TAP_RESULTS
 from oss_fecr.state import Driver
 
 WIDER_FOR_EACH_SENSOR = 0.01  # a changed furnace is a doubt beyond what the training rows can show
@@ -59,7 +58,7 @@ class Forecast:
         early = 0.0
         if moment.own is None and moment.earlier:
             early = max(1 - (moment.time - moment.earlier[0].start) / layout.period_s, 0)
-        spread = float(parameters.doubt.spread(pending_taps(moment), unfilled[0], early))
+        spread = float(parameters.doubt.spread(pending_taps(moment, layout.period_s), unfilled[0], early))
         spread *= 1 + WIDER_FOR_EACH_SENSOR * min(len(lost) + len(new), MOST_SENSORS_COUNTED)
         spread *= WIDER_IF_EXTREME if extreme else 1
         score = float(predictor.score(filled, weights)[0])
@@ -84,18 +83,10 @@ class Forecast:
 
     def drivers(self, count: int) -> tuple[Driver, ...]:
         """The measured signals that move the linear part most, against their training means."""
-        shares: dict[str, float] = defaultdict(float)
-        terms = (self.weights[:-1] * self.row * self.measured).tolist()
-        for (signal, statistic), term in zip(self.predictor.layout.inputs, terms, strict=True):
-            shares[plain_name(signal) + _when(signal, statistic)] += term
+        names, group = self.predictor.layout.groups
+        shares = np.bincount(group, self.weights[:-1] * self.row * self.measured)
         scale = self.predictor.scale
-        drivers = (
-            Driver(name, float(scale.percent(self.score) - scale.percent(self.score - share)))
-            for name, share in sorted(shares.items(), key=lambda item: -abs(item[1]))[:count]
-        )
-        shown = (driver for driver in drivers if abs(driver.percent) >= SMALLEST_DRIVER_PERCENT)
-        return tuple(sorted(shown, key=lambda driver: -abs(driver.percent)))
-
-
-def _when(signal: str, statistic: str) -> str:
-    return " (earlier)" if signal.startswith(TAP_RESULTS) and statistic != "own" else ""
+        percent = scale.percent(self.score) - scale.percent(self.score - shares)
+        largest = np.argsort(-np.abs(percent), kind="stable")[:count]
+        drivers = (Driver(str(names[index]), float(percent[index])) for index in largest)
+        return tuple(driver for driver in drivers if abs(driver.percent) >= SMALLEST_DRIVER_PERCENT)

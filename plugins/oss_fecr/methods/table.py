@@ -75,7 +75,7 @@ def tap_table(training: Training, statistics: Collection[str], only: str = "") -
     silicon = np.array([silicon_of(heat) for heat in labelled], float)
 
     def rows_at(moments: list[Moment]) -> Rows:
-        pending = np.array([pending_taps(moment) for moment in moments], float)
+        pending = np.array([pending_taps(moment, period_s) for moment in moments], float)
         values = np.empty((len(moments), len(inputs)))
         for first in range(0, len(moments), ROWS_AT_ONCE):
             some = slice(first, first + ROWS_AT_ONCE)

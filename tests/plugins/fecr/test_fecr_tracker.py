@@ -69,6 +69,12 @@ def test_a_pending_result_widens_the_interval_and_is_named(ask, recent):
     assert f"tap {TAP}, {TAP - 1}" in advice.warnings[0]
 
 
+def test_after_a_long_stop_the_last_result_counts_for_less(ask, recent):
+    soon, late = (ask(recent, "baseline", "", hours * 3600) for hours in (3.5, 30))
+    assert late.abstained is None
+    assert np.ptp(late.prediction("Si")[2:4]) > 1.1 * np.ptp(soon.prediction("Si")[2:4])
+
+
 def test_without_results_there_is_a_reason_and_no_alarm(ask, recent):
     advice = ask(History(recent.rows.take(recent.rows.signal != "analysis.Si"), recent.tags))
     assert "laboratory" in advice.abstained
