@@ -32,7 +32,8 @@ def demo_server(
 
     plant, plugins = read_plant(DEMO_PLANT), Plugins.load()
     plant_file = (out or user_folder() / "demo-server").resolve() / "plant.toml"
-    entries = {name: plant.station(name) for name in station or plant.stations}
+    available = [name for name, entry in plant.stations.items() if entry.unit in plugins.units]
+    entries = {name: plant.station(name) for name in station or available}
     stations = []
     for name, entry in entries.items():
         unit, table = plugins.unit(entry.unit), entry.model_dump(include={"unit", "title", "settings"})

@@ -78,8 +78,9 @@ async def main():
     server = Server(user_manager=Users())
     await server.init()
     await server.set_application_uri(identity.uri)
-    await server.load_certificate(identity.certificate)
-    await server.load_private_key(identity.key)
+    if not CONFIG.get("no_certificate"):
+        await server.load_certificate(identity.certificate)
+        await server.load_private_key(identity.key)
     server.set_endpoint(f"opc.tcp://127.0.0.1:{CONFIG['port']}")
     for number in range(CONFIG["namespaces_before"]):
         await server.register_namespace(f"urn:other:{number}")

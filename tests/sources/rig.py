@@ -21,9 +21,9 @@ SIGNALS = Signals(
 )
 
 
-def connection(kind, folder, journal=(), **options):
+def connection(kind, folder, journal=(), signals=SIGNALS, **options):
     options = BUILT_IN[kind].options(**options)
-    return Connection("test", options, SIGNALS, folder / "home", folder, recent=History.of(journal))
+    return Connection("test", options, signals, folder / "home", folder, recent=History.of(journal))
 
 
 class Opened:
@@ -38,7 +38,7 @@ class Opened:
         now, health = time.time(), self.source.health()
         self.journal += [sample._replace(known_at=now) for sample in self.source.drain().samples()]
         if health.up != self.health.up:
-            self.journal.append(Sample.of(now, "", f"{LINK}test", "up" if health.up else "down"))
+            self.journal.append(Sample.of(now, "", LINK, "up" if health.up else "down"))
         self.health = health
 
     def wait(self, condition):

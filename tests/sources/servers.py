@@ -18,7 +18,7 @@ COMMANDS = {
 }
 TYPES = {bool: "Boolean", int: "Int32", float: "Double", str: "String"}
 USER, PASSWORD = "operator", "s3cret-Pa55"
-PATIENCE_S = 40
+PATIENCE_S = 90
 
 
 def node(name):
@@ -42,16 +42,17 @@ def wait_for(condition, what=lambda: ""):
 class PlantServer:
     """A tag is made by its first write. Each start shifts the namespace index."""
 
-    def __init__(self, kind, folder, limit=0):
+    def __init__(self, kind, folder, limit=0, **config):
         self.kind, self.folder, self.limit, self.port = kind, folder, limit, free_port()
         self.url = f"opc.tcp://127.0.0.1:{self.port}"
+        self.config = config
         self.starts = 0
         self.process = None
 
     def launch(self):
         """Load the server, which does not listen until `start`."""
         config = {"port": self.port, "folder": str(self.folder), "user": USER, "password": PASSWORD}
-        config |= {"limit": self.limit, "namespaces_before": self.starts}
+        config |= {"limit": self.limit, "namespaces_before": self.starts, **self.config}
         self.starts += 1
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         self.process = subprocess.Popen([*COMMANDS[self.kind], json.dumps(config)], **pipes)

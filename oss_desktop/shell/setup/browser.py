@@ -32,7 +32,7 @@ class Browser(QTreeWidget):
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.itemExpanded.connect(self._load)
-        self.itemActivated.connect(lambda: self.node and self.picked.emit(self.node))
+        self.itemActivated.connect(self._pick)
 
     @property
     def node(self) -> str:
@@ -52,6 +52,10 @@ class Browser(QTreeWidget):
         for item in self._visible():
             present = values.get(_variable(item))
             item.setText(1, shown(present) if present else "")
+
+    def _pick(self) -> None:
+        if self.node:
+            self.picked.emit(self.node)
 
     def _visible(self) -> list[QTreeWidgetItem]:
         items, item = [], self.itemAt(0, 0)

@@ -142,7 +142,12 @@ class Mapper(QWidget):
         signal, tag = find_signal(name, self._unit.signals), self.tags.get(name)
         if tag is None:
             needed = signal.essential if signal else name == HEAT
-            return f"{name}…" if name.endswith(".") else name, "", "", "needed for advice" if needed else ""
+            return (
+                f"{name}<name>" if name.endswith(".") else name,
+                "",
+                "",
+                "needed for advice" if needed else "",
+            )
         try:
             binding = None if name == HEAT else bind(name, self.tags, self._unit.signals, self._zone)
         except Refusal as refusal:

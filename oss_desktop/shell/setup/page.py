@@ -9,7 +9,6 @@ from oss_desktop.sdk import Refusal
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.setup.draft import Draft
 from oss_desktop.shell.setup.station_editor import StationEditor
-from oss_desktop.sources.kinds import BUILT_IN
 from oss_desktop.widgets import Button, Label, Panel, column, row
 
 UNSAVED = "Not saved yet. Saving restarts the stations, which takes a few seconds."
@@ -114,7 +113,7 @@ class SetupPage(QWidget):
             QTimer.singleShot(0, self, lambda: self.stations.setCurrentRow(back))
             return
         self._close_editor()
-        self.editor = StationEditor(self._desk, self._draft, name, BUILT_IN | self._desk.plugins.source_kinds)
+        self.editor = StationEditor(self._desk, self._draft, name)
         self.editor.changed.connect(lambda: self._mark(saved=False))
         self._panel.caption.setText(f"{name} · {self._draft.stations[name]['unit']}".upper())
         self._panel.body.addWidget(self.editor, 1)

@@ -1,5 +1,6 @@
 """Edits one OPC UA source: its connection, the trust in its certificate, and its tags."""
 
+import re
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -50,9 +51,7 @@ class ServerEditor(QWidget):
         self._read_tags = validated(
             TagTable, {"tags": options.get("tags", {})}, str(desk.site.plant_file)
         ).tags
-        self.form = SettingsForm(
-            ServerOptions, {key: value for key, value in options.items() if key != "tags"}
-        )
+        self.form = SettingsForm(ServerOptions, _without_secrets(options))
         self.browser = Browser()
         self.mapper = Mapper(unit, self._read_tags, desk.plant.timezone, lambda: self.browser.node)
         self.browser.picked.connect(self.mapper.map_to)
@@ -151,7 +150,8 @@ class ServerEditor(QWidget):
             self._inspector = None
 
     def showEvent(self, event: Any) -> None:
-        if self._inspector is None and self.form.findChild(QLineEdit, "url").text():
+        address = self.form.findChild(QLineEdit, "url")
+        if self._inspector is None and address and address.text():
             self.test()
 
     def hideEvent(self, event: Any) -> None:
@@ -191,6 +191,12 @@ class ServerEditor(QWidget):
     def _fail(self, problem: str) -> None:
         self.disconnect_server()
         self.status.say(problem, "problem")
+
+
+def _without_secrets(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The form's values. A password that was written into the plant file is neither shown nor saved."""
+    shown = {key: value for key, value in options.items() if key not in ("tags", "password")}
+    return shown | ({"url": re.sub(r"(?<=//).*@", "", str(shown["url"]))} if "url" in shown else {})
 
 
 def _look(inspector: Inspector, nodes: list[str]) -> Mapping[str, Present] | Untrusted:

@@ -7,10 +7,13 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QMenu, QTabWidget, QWidget
 
-from oss_desktop.sdk import Refusal, SourceKind
+from oss_desktop.sdk import Refusal, Settings
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.setup.draft import Draft
 from oss_desktop.shell.setup.server_editor import ServerEditor
+from oss_desktop.sources.kinds import BUILT_IN
+from oss_desktop.sources.replay import ReplayOptions
+from oss_desktop.sources.twin import TwinOptions
 from oss_desktop.widgets import Button, Label, SettingsForm, column, literal, row, scrolling
 
 
@@ -19,9 +22,9 @@ class StationEditor(QWidget):
 
     changed = Signal()
 
-    def __init__(self, desk: Desk, draft: Draft, name: str, kinds: Mapping[str, SourceKind]) -> None:
+    def __init__(self, desk: Desk, draft: Draft, name: str) -> None:
         super().__init__()
-        self.name, self._desk, self._draft, self._kinds = name, desk, draft, kinds
+        self.name, self._desk, self._draft, self._kinds = name, desk, draft, _kinds(desk)
         entry = draft.stations[name]
         self._unit = desk.plugins.units.get(entry["unit"])
         self.title = QLineEdit(entry.get("title", ""), placeholderText=name)
@@ -37,8 +40,8 @@ class StationEditor(QWidget):
         self._remove.setEnabled(False)
         self.tabs.currentChanged.connect(lambda index: self._remove.setEnabled(index > 0))
         add, menu, corner = Button("+ Add source", role="quiet"), QMenu(self), QWidget()
-        for kind in kinds.values():
-            menu.addAction(literal(kind.title), partial(self.add_source, kind.name))
+        for kind, (title, _) in self._kinds.items():
+            menu.addAction(literal(title), partial(self.add_source, kind))
         add.setMenu(menu)
         corner.setLayout(row(add, self._remove))
         self.tabs.setCornerWidget(corner)
@@ -82,20 +85,27 @@ class StationEditor(QWidget):
         self.changed.emit()
 
     def _add_tab(self, source: Mapping[str, Any]) -> None:
-        kind, page = self._kinds.get(source["kind"]), QWidget()
+        kind, page = source["kind"], QWidget()
+        title, form = self._kinds.get(kind, (kind, None))
         options = {key: value for key, value in source.items() if key != "kind"}
         editor: ServerEditor | SettingsForm | None = None
         try:
-            if kind is None or self._unit is None:
+            if form is None or self._unit is None:
                 raise Refusal("Its plugin is not loaded, so this source stays as the plant file has it.")
-            if kind.name == "opcua":
+            if kind == "opcua":
                 editor = ServerEditor(self._desk, self._unit, options)
                 page.setLayout(column(editor, margin=8))
             else:
-                editor = SettingsForm(kind.options, options)
+                editor = SettingsForm(form, options)
                 page.setLayout(column(scrolling(column(editor, margin=8))))
             editor.changed.connect(self.changed)
         except Refusal as refusal:
             page.setLayout(column(Label(str(refusal), "problem", wrap=True), None, margin=8))
         self.sources.append(editor)
-        self.tabs.addTab(page, literal(kind.title if kind else source["kind"]))
+        self.tabs.addTab(page, literal(title))
+
+
+def _kinds(desk: Desk) -> dict[str, tuple[str, type[Settings]]]:
+    """The title and the options of each kind of source."""
+    live = {name: (kind.title, kind.options) for name, kind in (desk.plugins.source_kinds | BUILT_IN).items()}
+    return live | {"replay": ("Replayed file", ReplayOptions), "twin": ("Twin (simulated)", TwinOptions)}

@@ -14,22 +14,19 @@ class Journalled:
 
     def __init__(self, recent: History, names: Collection[str]) -> None:
         self._samples: dict[str, list[Sample]] = {name: [] for name in names}
-        down: dict[str, float] = {}
+        down = math.inf
         for sample in recent.rows.samples():
             if sample.signal in self._samples:
                 self._samples[sample.signal].append(sample)
-            elif sample.signal.startswith(LINK):
-                if sample.text == "down":
-                    down.setdefault(sample.signal, sample.time)
-                else:
-                    down.pop(sample.signal, None)
+            elif sample.signal == LINK:
+                down = min(down, sample.time) if sample.text == "down" else math.inf
         for name in recent.tags.keys() & self._samples.keys():
             latest = recent.tags[name].take(slice(-VALUES_COMPARED, None))
             self._samples[name].extend(History(tags={name: latest}).samples())
         for samples in self._samples.values():
             samples.sort(key=lambda sample: sample.time)
         # Operators can enter values while a link is down, and those prove nothing about the link.
-        self.heard = min([max(map(self.until, names), default=-math.inf), *down.values()])
+        self.heard = min(max(map(self.until, names), default=-math.inf), down)
 
     def last(self, name: str) -> Sample | None:
         return self._samples[name][-1] if self._samples[name] else None

@@ -108,7 +108,7 @@ class _Player:
         for name, tag in self._tags.mapping.items():
             if isinstance(tag, dict):
                 tags[name] = tomlkit.inline_table()
-                tags[name].update(tag)  # type: ignore[union-attr]
+                tags[name].update(tag)
             else:
                 tags[name] = tag
         sources = [

@@ -2,6 +2,7 @@
 
 import fnmatch
 import logging
+import math
 import os
 import threading
 import time
@@ -13,6 +14,7 @@ from typing import NamedTuple
 from oss_desktop.history.importer import import_files, is_table
 from oss_desktop.history.mapping import FileMapping, read_mapping
 from oss_desktop.history.questions import Question
+from oss_desktop.history.report import Fate
 from oss_desktop.sdk import HOUR_S, Connection, Health, History, Refusal, Sample
 from oss_desktop.sources.folder.options import FolderOptions
 from oss_desktop.sources.folder.results import REMEMBERED_S, Results
@@ -150,7 +152,8 @@ class FolderSource:
 
     def _samples(self, path: Path, mapping: FileMapping) -> list[Sample]:
         signals = self._connection.signals
-        history = import_files([path], mapping, signals).history
+        imported = import_files([path], mapping, signals)
+        history = imported.history
         samples = [sample for sample in history.samples() if signals.find(sample.signal)]
         if not samples:
             names = ", ".join(sorted(history.signals)[:6])
@@ -160,7 +163,10 @@ class FolderSource:
         placed = [sample for sample in samples if sample.heat or signals.is_plantwide(sample.signal)]
         if len(placed) < len(samples):
             fault = f"{path.name} has results without a heat, which were left out. Add their heats."
-            self._faults[path] = float("inf"), fault
+            self._faults[path] = math.inf, fault
+        for finding in imported.report.findings:
+            if finding.fate is Fate.DROPPED and finding.reason != "an exact repeat":
+                self._faults[path] = math.inf, f"{finding}. Correct the file."
         return placed
 
 

@@ -10,6 +10,7 @@ from asyncua import ua
 from oss_desktop.sdk import DAY_S, HOUR_S
 from oss_desktop.sources.cleaning.changes import Change, Origin, by_time
 from oss_desktop.sources.cleaning.cleaner import Cleaner
+from oss_desktop.sources.opcua.notifications import raw_of
 from oss_desktop.sources.opcua.session import Session, in_parts
 
 FIRST_CONTACT_S = 12 * HOUR_S  # how far back a heat that is in progress can have begun
@@ -135,7 +136,7 @@ class _Reader:
             now = time.time()
             for node, result in results.items():
                 values = getattr(result.HistoryData, "DataValues", None) or ()
-                found[node] += [session.change(node, data, now)[0] for data in values]
+                found[node] += [session.change(node, raw_of(data), now) for data in values]
                 self._values_left -= len(values)
             points = {node: r.ContinuationPoint for node, r in results.items() if r.ContinuationPoint}
             if most or self._is_spent:

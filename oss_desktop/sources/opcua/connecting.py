@@ -50,6 +50,15 @@ class _Client(Client):
         self.application_uri = self.product_uri = "urn:oss-desktop"
         self.session_timeout = SESSION_TIMEOUT_MS
 
+    async def open_secure_channel(self, renew: bool = False) -> None:
+        try:
+            await super().open_secure_channel(renew)
+        except (AssertionError, ConnectionError):
+            if renew or self.security_policy.Mode == MODES["none"]:
+                raise ConnectionError from None
+            # A server refuses a certificate by hanging up, or with a fault that asyncua cannot read.
+            raise ua.uaerrors.BadSecurityChecksFailed from None
+
     async def activate_session(self, username: str | None = None, **login: Any) -> Any:
         if username and self.security_policy.Mode != MODES["encrypt"]:
             policy = self.server_policy(ua.UserTokenType.UserName).SecurityPolicyUri

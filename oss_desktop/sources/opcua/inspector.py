@@ -12,6 +12,7 @@ from asyncua import ua
 from oss_desktop.sdk import Refusal
 from oss_desktop.sources.cleaning.changes import Change
 from oss_desktop.sources.opcua.connecting import Target, connected
+from oss_desktop.sources.opcua.notifications import raw_of
 from oss_desktop.sources.opcua.problems import explain, tag_fault
 from oss_desktop.sources.opcua.session import Session
 
@@ -127,5 +128,5 @@ async def _children(session: Session, node: str) -> list[Child]:
 async def _values(session: Session, nodes: Sequence[str]) -> dict[str, Present]:
     await session.read_namespaces()
     found, now = await session.read([session.node_id(node) for node in nodes]), time.time()
-    read = (session.change(node, data, now) for node, data in zip(nodes, found, strict=True))
-    return {change.node: Present(change, "" if fault is None else tag_fault(fault)) for change, fault in read}
+    raws = zip(nodes, map(raw_of, found), strict=True)
+    return {node: Present(session.change(node, raw, now), tag_fault(raw[2])) for node, raw in raws}

@@ -36,9 +36,9 @@ class Link:
         feed, cleaner = self.feed, self._cleaner
         for node in cleaner.nodes:
             self._lost.setdefault(node, cleaner.heard)
-        await feed.start()
         beat, silent_ticks, caught_up = feed.beat, 0, False
         try:
+            await feed.start()
             while True:
                 if feed.missing and time.monotonic() - self._looked > LOOK_AGAIN_S:
                     await self._attach()
@@ -57,6 +57,7 @@ class Link:
                 deliver(batch, None if is_behind and health.up else health)
                 await asyncio.sleep(TICK_S)
         finally:
+            feed.stop()
             cleaner.add([c for c in feed.take() if c.node not in self._lost], time.time())
             deliver(cleaner.flush(time.time()), None)
 

@@ -30,8 +30,11 @@ def is_login_refused(error: Exception) -> bool:
     return isinstance(error, ua.UaStatusCodeError) and ua.StatusCode(error.code).name in LOGIN_REFUSED
 
 
-def tag_fault(status: ua.StatusCode) -> str:
-    """The end of a sentence about a tag."""
+def tag_fault(code: int) -> str:
+    """The end of a sentence about a tag; nothing unless its status is bad."""
+    status = ua.StatusCode(code & 0xFFFF0000)
+    if not status.is_bad():
+        return ""
     return TAG_FAULTS.get(status.name, f"has the status {status.name}. Check the instrument and its PLC")
 
 

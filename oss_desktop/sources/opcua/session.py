@@ -12,6 +12,7 @@ from asyncua import ua
 
 from oss_desktop.sdk import Quality
 from oss_desktop.sources.cleaning.changes import Change
+from oss_desktop.sources.opcua.notifications import Raw
 from oss_desktop.sources.opcua.options import NODE
 
 T = TypeVar("T")
@@ -22,8 +23,6 @@ CLOCKS_AGREE_S = 3.0
 FURTHEST_AHEAD_S = 60.0
 QUALITIES = (Quality.GOOD, Quality.UNCERTAIN, Quality.BAD, Quality.BAD)  # by a status code's top two bits
 UNKNOWN = ua.StatusCode(ua.StatusCodes.BadNodeIdUnknown)
-WRONG_TYPE = ua.StatusCode(ua.StatusCodes.BadTypeMismatch)
-NO_VALUE = ua.StatusCode(ua.StatusCodes.BadWaitingForInitialData)
 
 
 class Limits(NamedTuple):
@@ -104,37 +103,16 @@ class Session:
     def server_time(self, moment: float) -> datetime:
         return datetime.fromtimestamp(moment - self.skew, UTC)
 
-    def change(self, node: str, data: Any, now: float) -> tuple[Change, Any]:
-        """A data value on our clock, and the status of its fault if it has one."""
-        stamp = data.SourceTimestamp or data.ServerTimestamp
-        moment = stamp.timestamp() + self.skew if stamp else now
-        if not 0 < moment < now + FURTHEST_AHEAD_S:  # no stamp, or that of a PLC on local time
+    def change(self, node: str, raw: Raw, now: float) -> Change:
+        """A value on our clock. NaN is a failed measurement."""
+        stamp, value, code = raw
+        moment = stamp + self.skew
+        if stamp <= 0 or moment > now + FURTHEST_AHEAD_S:  # no stamp, or that of a PLC on local time
             moment = now
-        value, status = data.Value.Value, data.StatusCode
-        quality = QUALITIES[status.value >> 30] if status is not None else Quality.GOOD
-        if quality == Quality.BAD:
-            return Change(moment, node, math.nan, quality), status
-        if type(value) is not float:
-            value = _plain(data.Value)
-            if value is None:
-                fault = NO_VALUE if data.Value.Value is None else WRONG_TYPE
-                return Change(moment, node, math.nan, Quality.BAD), fault
-        elif not math.isfinite(value):
-            return Change(moment, node, math.nan, Quality.BAD), None
-        return Change(moment, node, value, quality), None
-
-
-def _plain(variant: Any) -> float | str | None:
-    value = variant.Value
-    if isinstance(value, int):
-        return int(value)
-    if isinstance(value, datetime):
-        return value.isoformat() if value.year > 1990 else ""  # an unset PLC date is 1970 or 1990
-    if isinstance(value, ua.LocalizedText):
-        value = value.Text or ""
-    if isinstance(value, str) or (value is None and variant.VariantType == ua.VariantType.String):
-        return (value or "").partition("\0")[0].strip()
-    return None
+        quality = QUALITIES[code >> 30]
+        if quality is Quality.BAD or (isinstance(value, float) and not math.isfinite(value)):
+            return Change(moment, node, math.nan, Quality.BAD)
+        return Change(moment, node, value, quality)
 
 
 async def in_parts(

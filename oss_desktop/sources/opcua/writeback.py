@@ -3,6 +3,7 @@
 import math
 import struct
 import time
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from asyncua import ua
@@ -10,7 +11,7 @@ from asyncua import ua
 from oss_desktop.sdk import Advice
 from oss_desktop.sources.opcua.options import WriteBack
 from oss_desktop.sources.opcua.problems import tag_fault
-from oss_desktop.sources.opcua.session import WRONG_TYPE, Session, in_parts
+from oss_desktop.sources.opcua.session import Session, in_parts
 
 EXPIRES_S = 3.0
 BEAT_S = 1.0
@@ -86,21 +87,24 @@ class Writer:
         writes, nodes = {}, self._tags.nodes
         for name in (name for name in values if name in self._types):
             if (variant := _variant(values[name], self._types[name])) is None:
-                self._complain(name, WRONG_TYPE)
+                self._complain(name, ua.StatusCode(ua.StatusCodes.BadTypeMismatch))
             else:
                 node_id = self._session.node_id(nodes[name])
                 writes[name] = ua.WriteValue(node_id, ua.AttributeIds.Value, Value=ua.DataValue(variant))
-        service, limit = self._session.service, self._session.limits.write
-        results = await in_parts(
-            lambda part: service.write(ua.WriteParameters(list(part))), [*writes.values()], limit
-        )
+        try:
+            results = await in_parts(self._request, [*writes.values()], self._session.limits.write)
+        except ua.UaStatusCodeError as error:  # a refusal to be written to must not stop the reading
+            results = [ua.StatusCode(error.code)] * len(writes)
         for name, status in zip(writes, results, strict=True):
             if status.is_bad():
                 self._complain(name, status)
 
+    async def _request(self, writes: Sequence[Any]) -> list[Any]:
+        return await self._session.service.write(ua.WriteParameters(list(writes)))
+
     def _complain(self, name: str, status: Any) -> None:
         self.problem = (
-            self.problem or f"The write-back tag {name} ({self._tags.nodes[name]}) {tag_fault(status)}."
+            self.problem or f"The write-back tag {name} ({self._tags.nodes[name]}) {tag_fault(status.value)}."
         )
 
 

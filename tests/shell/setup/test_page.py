@@ -61,10 +61,10 @@ def test_an_engineer_connects_a_new_station_from_first_contact_to_the_plant_file
     def cells(signal):
         return next(cells for cells in editor.mapper.table.rows if cells[0] == signal)
 
-    server.write({"LF.Heat": "4711", "LF.Weight": 118.5, "LF.Temp": 1601.0})
+    server.write({"LF.Heat": "4711", "LF.Weight": 18.5, "LF.Temp": 1601.0})
     page, desk = open_page()
     page.new_name.setText("lf1")
-    page.new_unit.setCurrentIndex(page.new_unit.findData("ladle"))
+    page.new_unit.setCurrentIndex(page.new_unit.findData("eaf"))
     page.add_station()
     page.editor.add_source("opcua")
     editor = page.editor.sources[0]
@@ -90,7 +90,7 @@ def test_an_engineer_connects_a_new_station_from_first_contact_to_the_plant_file
     editor.mapper.map()
     server.write({"LF.Temp": 1588.0})
     wait(lambda: cells("temperature")[2] == "1588 °C")
-    assert cells("mass")[2:] == ("118,500 kg", "good")
+    assert cells("mass")[2:] == ("18,500 kg", "good")
 
     page.save()
     text = desk.site.plant_file.read_text()
@@ -102,7 +102,7 @@ def test_an_engineer_connects_a_new_station_from_first_contact_to_the_plant_file
     source = {"kind": "opcua", "url": server.url, "user": USER, "tags": tags}
     assert tomllib.loads(text)["stations"] == {
         "old": {"unit": "eaf"},
-        "lf1": {"unit": "ladle", "sources": [source]},
+        "lf1": {"unit": "eaf", "sources": [source]},
     }
     assert text.startswith("# Works 2") and PASSWORD not in text
     assert desk.engine.restarts == 1

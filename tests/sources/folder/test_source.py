@@ -121,6 +121,7 @@ def test_files_from_before_the_journals_memory_are_left_alone(lab, watch):
     ("content", "cause"),
     [
         ("\x00\x01 no table\n", "bad.csv"),
+        (HEADER + row("H1", 0.2) + "soon,H1,analysis.C,0.3\n", "no readable time (line 3)"),
         (HEADER + row("", 0.2), "bad.csv has results without a heat"),
         (HEADER + row("H1", 0.2, signal="Kohlenstoff"), "Give the source a mapping file"),
     ],

@@ -17,7 +17,7 @@ async function main() {
     port: config.port,
     host: "127.0.0.1",
     hostname: "127.0.0.1",
-    serverCertificateManager: certificates("pki", true),
+    serverCertificateManager: certificates("pki", !config.trusts_nobody),
     userCertificateManager: certificates("users", true),
     userManager: { isValidUser: (user, password) => user === config.user && password === config.password },
     securityPolicies: ["None", "Basic256Sha256", "Aes128_Sha256_RsaOaep", "Aes256_Sha256_RsaPss"].map(

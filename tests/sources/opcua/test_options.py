@@ -1,8 +1,14 @@
 import tomllib
+from pathlib import Path
 
 import pytest
 
-from oss_desktop.sdk import Refusal, validated
+from oss_desktop.engine.plant import read_plant
+from oss_desktop.engine.plugins import Plugins
+from oss_desktop.engine.site import DEMO_PLANT
+from oss_desktop.sdk import Connection, Refusal, validated
+from oss_desktop.sources.cleaning.cleaner import Cleaner
+from oss_desktop.sources.kinds import BUILT_IN
 from oss_desktop.sources.opcua.options import OpcUaOptions
 
 
@@ -37,3 +43,10 @@ def test_a_mistake_is_named_and_no_secret_is_repeated(text, cause):
     with pytest.raises(Refusal, match=cause) as refusal:
         options(text)
     assert "hunter2" not in str(refusal.value)
+
+
+def test_the_example_plant_file_maps_only_what_its_unit_has():
+    station = read_plant(DEMO_PLANT.parents[1] / "examples" / "live-plant.toml").station("eaf1")
+    server, _ = (validated(BUILT_IN[s.kind].options, s.options, "example") for s in station.sources)
+    connection = Connection("eaf1", server, Plugins.load().unit(station.unit).signals, Path(), Path())
+    assert Cleaner(connection).health({}) == (True, "")

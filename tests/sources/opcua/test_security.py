@@ -14,7 +14,7 @@ from oss_desktop.sources.opcua.certificates import Certificate, TrustList, Untru
 from oss_desktop.sources.opcua.connecting import POLICIES, Target, server_certificate
 from oss_desktop.sources.opcua.inspector import Inspector
 from oss_desktop.sources.opcua.options import Access
-from tests.sources.servers import PASSWORD, USER
+from tests.sources.servers import PASSWORD, USER, PlantServer
 
 CLOCK = "i=2258"
 
@@ -132,3 +132,21 @@ def test_a_pc_without_a_window_is_set_up_by_two_commands(server, fingerprint, tm
     run("trust", "--forget")
     with pytest.raises(Untrusted):
         read_clock(tmp_path, url=server.url, user=USER)
+
+
+def test_a_server_without_security_gets_no_session_by_default_and_never_a_password(tmp_path, request):
+    server = PlantServer("asyncua", tmp_path / "server", no_certificate=True).launch()
+    request.addfinalizer(server.kill)
+    server.start()
+    with pytest.raises(Refusal, match=r"does not offer security = .encrypt.*It offers: none \(None\)"):
+        read_clock(tmp_path, url=server.url)
+    with pytest.raises(Refusal, match="in clear"):
+        read_clock(tmp_path, PASSWORD, url=server.url, security="none", user=USER)
+
+
+def test_a_server_that_does_not_trust_this_program_says_which_file_to_give_it(tmp_path, request):
+    server = PlantServer("node-opcua", tmp_path / "server", trusts_nobody=True).launch()
+    request.addfinalizer(server.kill)
+    fingerprint = asyncio.run(server_certificate(Access(url=server.start().url))).fingerprint
+    with pytest.raises(Refusal, match=r"does not accept this program's certificate.*certificates.own"):
+        read_clock(tmp_path, url=server.url, fingerprint=fingerprint)

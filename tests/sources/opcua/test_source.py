@@ -90,3 +90,13 @@ def test_faulty_secondary_tags_are_named_while_the_rest_runs(tags, open_source):
 def test_a_wrong_address_is_named(open_source):
     url = f"opc.tcp://127.0.0.1:{free_port()}"
     assert not open_source("opcua", url=url).wait_problem(f"no connection to {url}. Check the address").up
+
+
+def test_a_server_whose_clock_is_behind_does_not_make_new_data_old(tags, open_source, monkeypatch):
+    their_clock = time.time
+    tags.write(IDLE)
+    monkeypatch.setattr(time, "time", lambda: their_clock() + 900)
+    live = open_source("opcua", url=tags.server.url, security="none", tags=tags.mapping).wait_up()
+    stamp = tags.write({"heat": "H1", "temperature": 1600.0}, at=their_clock())
+    live.wait_value("temperature", 1600)
+    assert live.samples("temperature")[0].time == pytest.approx(stamp + 900, abs=10)
