@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
+from scipy.sparse import csc_array
 
 from oss_bfgas.limits import Limits
 from oss_bfgas.settings import DISPATCH_S, HORIZON_S
@@ -10,37 +11,49 @@ from oss_desktop.sdk import HOUR_S, MINUTE_S, Floats
 BLOCKS = round(HORIZON_S / DISPATCH_S)
 ENDS_MIN = np.arange(1, BLOCKS + 1) * DISPATCH_S / MINUTE_S
 
-# Costs of a Nm³ in a block: beyond a limit, inside the safety margin, and away from the middle.
-LEVEL_COSTS = (20.0, 2.0, 0.2)
+SHORT_COST = 20.0  # of a Nm³, as are the next
+OFF_AIM_COST = 0.2  # for each block that it lies away from the aim
 MOVE_COST = 0.15  # of changing the export by 1 Nm³/h
-WIDEST_MARGIN = 0.35  # of the holder's room
+AIM = 0.4  # of the holder's room
+NEAR_AIM = 0.05
+CHANCES = (0.5, 0.25, 0.25)  # of the expected gas, and of the upper and the lower edge of its band
 
-SUMS = np.tril(np.ones((BLOCKS, BLOCKS)))
+SUMS, ONE, NONE = np.tril(np.ones((BLOCKS, BLOCKS))), np.eye(BLOCKS), np.zeros((BLOCKS, BLOCKS))
 # The gas that a move in one block has taken by the end of each: half a block's while it ramps, then all.
 TAKEN_H = (SUMS @ SUMS - SUMS / 2) * DISPATCH_S / HOUR_S
-SLACKS = np.eye(len(LEVEL_COSTS) * BLOCKS)
-LEVELS = np.tile(np.hstack([-TAKEN_H, TAKEN_H]), (len(LEVEL_COSTS), 1))
-MATRIX = np.block([[LEVELS, -SLACKS], [-LEVELS, -SLACKS], [SUMS, -SUMS, np.zeros((BLOCKS, len(SLACKS)))]])
-COSTS = np.repeat([MOVE_COST, MOVE_COST, *LEVEL_COSTS], BLOCKS)
+MATRIX = csc_array(
+    np.block(
+        [
+            [SUMS, -SUMS, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE],
+            [-TAKEN_H, TAKEN_H, -ONE, ONE, -SUMS, SUMS, NONE, NONE, NONE, NONE],
+            [-TAKEN_H, TAKEN_H, NONE, NONE, -SUMS, SUMS, NONE, NONE, NONE, NONE],
+            [-TAKEN_H, TAKEN_H, NONE, NONE, NONE, NONE, -SUMS, SUMS, NONE, NONE],
+            [-TAKEN_H, TAKEN_H, NONE, NONE, NONE, NONE, NONE, NONE, -SUMS, SUMS],
+        ]
+    )
+)
 
 
-def planned_exports(path_nm3: Floats, margin_nm3: Floats, export_nm3_h: float, limits: Limits) -> Floats:
-    """A set point for each block, given the level at the blocks' ends if the export stayed.
+def planned_exports(
+    path_nm3: Floats, half_nm3: Floats, export_nm3_h: float, limits: Limits, flare_price: float
+) -> Floats:
+    """A set point for each block, given the level at the blocks' ends if the export stayed, and its band.
 
-    The unknowns are the moves up, the moves down, and how far the level strays outside each of three
-    nested ranges. Straying has a price and is never forbidden, so there is always a plan.
+    A block's unknowns are the move up and down, the level's distance above and below the aim, and the gas
+    flared and short in each of three futures. The rows keep the export in range, measure that distance,
+    and keep each future's level in range. Losses are priced and never forbidden, so there is always a plan.
     """
     start = min(max(export_nm3_h, limits.least_export_nm3_h), limits.most_export_nm3_h)
-    offset = np.tile(path_nm3 - (start - export_nm3_h) * ENDS_MIN / 60 - limits.middle_nm3, len(LEVEL_COSTS))
-    half = np.full(BLOCKS, limits.room_nm3 / 2)
-    reach = np.concatenate([half, half - margin_nm3.clip(0, WIDEST_MARGIN * limits.room_nm3), half / 10])
-    low = np.repeat([-np.inf, limits.least_export_nm3_h - start], [2 * len(reach), BLOCKS])
-    high = np.concatenate([reach - offset, reach + offset, np.full(BLOCKS, limits.most_export_nm3_h - start)])
-    most = np.repeat([limits.largest_move_nm3_h, np.inf], [2 * BLOCKS, len(reach)])
+    room = limits.room_nm3
+    filled = path_nm3 - (start - export_nm3_h) * ENDS_MIN / 60 - limits.minimum_nm3
+    unmoved = np.concatenate([np.full(BLOCKS, start), filled, filled, filled + half_nm3, filled - half_nm3])
+    low = np.repeat([limits.least_export_nm3_h, (AIM - NEAR_AIM) * room, 0, 0, 0], BLOCKS)
+    high = np.repeat([limits.most_export_nm3_h, (AIM + NEAR_AIM) * room, room, room, room], BLOCKS)
+    losses = np.outer(CHANCES, [flare_price * SHORT_COST, SHORT_COST]).ravel()
     solved = milp(
-        COSTS,
-        constraints=LinearConstraint(MATRIX, low, high),
-        bounds=Bounds(0, most),
+        np.repeat([MOVE_COST, MOVE_COST, OFF_AIM_COST, OFF_AIM_COST, *losses], BLOCKS),
+        constraints=LinearConstraint(MATRIX, low - unmoved, high - unmoved),
+        bounds=Bounds(0, np.repeat([limits.largest_move_nm3_h, np.inf], [2 * BLOCKS, 8 * BLOCKS])),
         options={"presolve": False},
     )
     return limits.reached(start + np.cumsum(solved.x[:BLOCKS] - solved.x[BLOCKS : 2 * BLOCKS]), export_nm3_h)

@@ -12,6 +12,8 @@ from oss_desktop.sdk import MINUTE_S, Floats
 WATCHED = (*QUANTITIES, *ANALYSER, BLAST, PRESSURE, HOLDER)
 NEVER_STEADY = (FLOW, *ANALYSER)
 INSTRUMENT = dict.fromkeys(ANALYSER, "analyser") | dict.fromkeys((STOVE_BFG, STOVE_COG), "stoves")
+JUMP = 2.5  # times the jump that one sample in a hundred makes
+HOLDER_JUMP = 8.0  # in a stop, the level moves several times faster than on any ordinary day
 LONGEST_SPIKE_S = 2 * MINUTE_S
 SHORTEST_FREEZE_S = 8 * MINUTE_S
 SHORTEST_FREEZE_STEPS = 5
@@ -31,7 +33,7 @@ class Screen:
         jump, repeats = np.full((2, len(names)), np.inf)
         for row, name in enumerate(names):
             if name in WATCHED and (jumps[row] > 0).any():
-                jump[row] = 2.5 * gaps.typical_size(jumps[row], 0.99)
+                jump[row] = (HOLDER_JUMP if name == HOLDER else JUMP) * gaps.typical_size(jumps[row], 0.99)
             if name in NEVER_STEADY:
                 usual = gaps.typical_size(runs[row][:-1][np.diff(runs[row]) < 1] + 1.0, 0.95)
                 repeats[row] = max(SHORTEST_FREEZE_STEPS, SHORTEST_FREEZE_S / step_s, 3 * usual)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from oss_bfgas import gaps
 from oss_bfgas.frame import BRIDGED_S, Frame
 from oss_bfgas.settings import HORIZON_S
 from oss_bfgas.signals import FLOW, HOLDER, NCV, OXYGEN, TAG, title
@@ -13,6 +14,7 @@ WARM_S = HOUR_S  # of data within the last two hours
 LATE_S = 5 * MINUTE_S
 SPIKE_SHOWN_S = 15 * MINUTE_S
 FAR_ABOVE_TRAINING = 1.5
+JOLT_STEPS = 2
 COLD_WIDENING = 1.5
 DOUBT_WIDENING = 1.15
 
@@ -53,12 +55,19 @@ class Health:
         }
         return tuple(SENTENCES[word].format(_listed(names)) for word, names in named.items() if names)
 
-    def widening(self, frame: Frame, name: str) -> Floats:
+    def widened(self, frame: Frame, name: str, spread: Floats) -> Floats:
         """A forecast that sets out from an old value reaches that much further ahead."""
         horizons = frame.layout.horizons
         doubted = any(word != "spike" for word in self.doubts.values())
         factor = (1 if self.is_warm else COLD_WIDENING) * (DOUBT_WIDENING if doubted else 1)
-        return factor * np.sqrt(1 + frame.age(name)[-1] / horizons)
+        return spread * factor * np.sqrt(1 + frame.age(name)[-1] / horizons) + _jolt(frame, name)
+
+
+def _jolt(frame: Frame, name: str) -> float:
+    """A real jump as large as a spike. The model has hardly seen one, so it may stay or be undone."""
+    screen, recent = frame.layout.screen, frame.latest(name)[-JOLT_STEPS - 1 :]
+    jolt = float(np.abs(gaps.or_else(recent - recent[-1])).max())
+    return jolt if screen and jolt > screen.jump[frame.layout.names.index(name)] else 0.0
 
 
 def _doubt(frame: Frame, name: str, highest: dict[str, float]) -> str | None:

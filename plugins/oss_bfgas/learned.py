@@ -36,8 +36,7 @@ class Learned:
     @classmethod
     def of(cls, model: Parameters) -> "Learned":
         members = model.ensemble.members if model.ensemble else {}
-        horizons = len(model.layout.horizons)
-        drifts = {name: Drift.none(member.scaling.fixed, horizons) for name, member in members.items()}
+        drifts = {name: Drift.none(member) for name, member in members.items()}
         return cls({name: band.calibrators for name, band in model.bands.items()}, drifts)
 
     @property
@@ -60,7 +59,10 @@ class Learned:
                     error, spread = float(measured[step] - value[step]), float(issued.spreads[name][step])
                     calibrators[name][which] = calibrators[name][which].after(error, spread)
                 if came >= len(measured) and name in drifts and model.ensemble:
-                    errors = (measured - issued.forecast.values[name]) / model.ensemble.members[name].scale
-                    drifts[name] = drifts[name].after(issued.forecast.inputs[name], errors)
+                    member, made = model.ensemble.members[name], issued.forecast
+                    errors = measured - made.values[name]
+                    drifts[name] = drifts[name].after(
+                        member, made.inputs[name], made.disagreement[name], errors
+                    )
         calibrated = {name: tuple(its) for name, its in calibrators.items()}
         return Learned(calibrated, drifts, (*waiting, newest)[-MOST_WAITING:])

@@ -12,8 +12,8 @@ from oss_bfgas.holder import Balance, expected_level, level_terms
 from oss_bfgas.learned import Issued, Learned
 from oss_bfgas.limits import Limits
 from oss_bfgas.parameters import Parameters, possible
-from oss_bfgas.signals import BY_NAME, HOLDER, NCV
-from oss_desktop.sdk import Floats, Prediction
+from oss_bfgas.signals import BY_NAME, FLOW, HOLDER, NCV
+from oss_desktop.sdk import HOUR_S, Floats, Prediction
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +32,9 @@ class Outlook:
         forecast = model.forecast(frame, learned.issued[-1].forecast.carried if learned.issued else None)
         rows = {name: value[None] for name, value in forecast.values.items()}
         for name, member in model.ensemble.members.items() if model.ensemble else ():
-            rows[name] = rows[name] + learned.drifts[name].correction(forecast.inputs[name]) * member.scale
-        rows, balance = possible(frame, frame.last, rows), None
+            inputs, apart = forecast.inputs[name], forecast.disagreement[name]
+            rows[name] = rows[name] + learned.drifts[name].correction(member, inputs, apart)
+        rows, balance = possible(frame, frame.last, rows, model.highest), None
         if limits and model.level_weights is not None:
             balance = Balance.of(frame, frame.last, rows, limits)
             terms = level_terms(frame, frame.last, balance, limits)
@@ -44,10 +45,16 @@ class Outlook:
         spreads, half_widths = {}, {}
         for name in values:
             spread = model.bands[name].spread(frame, name, frame.last, rows[name])[0]
-            spreads[name] = spread * health.widening(frame, name)
+            spreads[name] = health.widened(frame, name, spread)
             factors = [calibrator.half_width() for calibrator in learned.calibrators[name]]
             half_widths[name] = spreads[name] * np.interp(layout.horizons, checked_steps(layout), factors)
         return cls(frame, health, Issued(frame.end, forecast, values, spreads), half_widths, balance)
+
+    @property
+    def balance_half_width_nm3(self) -> Floats:
+        """If nobody answers them, the errors of the gas flow add up in the holder."""
+        gas = self.half_widths[FLOW].cumsum() * self.frame.layout.step_s / HOUR_S
+        return np.maximum(gas, self.half_widths[HOLDER])
 
     def predictions(self, name: str, value: Floats) -> list[Prediction]:
         half, layout = self.half_widths[name], self.frame.layout

@@ -39,13 +39,13 @@ def with_minutes(
 
 
 def with_set_point(
-    advice: Advice, layout: Layout, balance: Balance, half_nm3: Floats, limits: Limits
+    advice: Advice, layout: Layout, balance: Balance, half_nm3: Floats, limits: Limits, flare_price: float
 ) -> Advice:
     level, export = float(balance.level_nm3[0]), float(balance.export_nm3_h[0])
     minutes = np.append(0, layout.minutes)
     path = np.interp(dispatch.ENDS_MIN, minutes, np.append(level, balance.path_nm3))
-    margin = np.interp(dispatch.ENDS_MIN, minutes, np.append(0, half_nm3))
-    exports = dispatch.planned_exports(path, margin, export, limits)
+    half = np.interp(dispatch.ENDS_MIN, minutes, np.append(0, half_nm3))
+    exports = dispatch.planned_exports(path, half, export, limits, flare_price)
     first, *later = (Action(SET_EXPORT, amount, PER_HOUR) for amount in exports.tolist())
     what = "The export" if EXPORT in layout.names else "All the draw beyond the stoves"
     planned = path_with(exports, layout, balance)

@@ -22,6 +22,7 @@ class GasSettings(Settings):
     least_export_nm3_h: float = Field(0, ge=0, title="Least export (Nm³/h)")
     most_export_nm3_h: float | None = Field(None, gt=0, title="Most export (Nm³/h)")
     export_ramp_nm3_h_min: float | None = Field(None, gt=0, title="Export ramp (Nm³/h a minute)")
+    flare_price: float = Field(7, ge=0.1, le=100, title="Price of gas flared, as a multiple of gas short")
     alarm_minutes: float = Field(20, ge=1, le=120, title="Alarm before the flare or the minimum (min)")
 
     @model_validator(mode="after")
@@ -35,7 +36,7 @@ class GasSettings(Settings):
 
 class DefaultOptions(Settings):
     trees: int = Field(80, ge=0, le=1000, title="Boosted trees for each quantity")
-    origins: int = Field(4000, ge=200, le=50_000, title="Moments to learn from, at one-minute sampling")
+    origins: int = Field(12_000, ge=200, le=50_000, title="Most moments to learn from")
 
 
 class SearchOptions(Settings):

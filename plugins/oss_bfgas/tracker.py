@@ -57,9 +57,9 @@ class GasTracker:
         )
         if advice.abstained or balance is None or limits is None:
             return advice
-        half = outlook.half_widths[HOLDER]
+        half = outlook.balance_half_width_nm3
         advice = with_minutes(advice, layout, balance, half, limits, self._settings.alarm_minutes)
-        return with_set_point(advice, layout, balance, half, limits)
+        return with_set_point(advice, layout, balance, half, limits, self._settings.flare_price)
 
     def display(self, known: Known, heat: Heat, advice: Advice) -> Display:
         outlook = self._outlook(known)

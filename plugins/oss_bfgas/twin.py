@@ -11,7 +11,7 @@ from oss_bfgas.twin_works import DAY, Issue, Plant, run_works
 from oss_desktop.sdk import MINUTE_S, Floats, History, Series, Simulation
 
 BLOCK = round(DISPATCH_S / MINUTE_S)
-LEVEL_GAIN = 1.0  # the level-only rule moves the export by this many of its usual value across the holder
+LEVEL_GAIN = 1.25  # the level-only rule moves the export by this many of its usual value across the holder
 NOISE = 0.003  # of a signal's usual value
 ANALYSER_DELAY = 2  # minutes
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from oss_desktop.sdk import HOUR_S, MINUTE_S, Floats
 NCV_AHEAD = "forecast of the calorific value"
 BLOCK_S = 5 * MINUTE_S  # what lies ahead is fed in as means over blocks of this length
 WASHOUT_S = 4 * HOUR_S
+SETTLING_S = HOUR_S
 LARGEST_INPUT = 10.0  # standard deviations
 
 
@@ -115,6 +117,15 @@ class Cascade:
             if name == NCV:
                 columns[NCV_AHEAD] = in_blocks(frame, forecasts[name])
         return forecasts, Carried(frame.end, ends)
+
+    def fully_fed(self, frame: Frame) -> list[str]:
+        """The networks whose inputs have all been there lately. The others are running on guesses."""
+        lost = {name for name in frame.layout.schedules if np.isnan(frame.tags.raw(name).value).all()}
+        gappy = np.isnan(frame.bridged[:, -frame.layout.steps(SETTLING_S) :]).any(axis=1)
+        lost.update(compress(frame.layout.names, gappy))
+        if NCV in self.networks and lost & self.networks[NCV].variables.keys():
+            lost.add(NCV_AHEAD)
+        return [name for name, network in self.networks.items() if not lost & network.variables.keys()]
 
     def resumed(self, frame: Frame, carried: Carried | None) -> tuple[dict[str, Floats], Carried | None]:
         """The forecast from the last step: on from the carried state, or else from rest after a washout."""

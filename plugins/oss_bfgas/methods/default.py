@@ -1,6 +1,8 @@
-"""Trains the default forecaster."""
+"""Trains the default forecaster: a linear model and trees for the change, and a reservoir for the level."""
 
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -8,17 +10,23 @@ from oss_bfgas import gaps
 from oss_bfgas.frame import Frame
 from oss_bfgas.methods.ensemble import ORIGINS_AT_ONCE, Ensemble, Member, Scaling
 from oss_bfgas.methods.features import Features, features
+from oss_bfgas.methods.pages import nrmse_percent, skill
+from oss_bfgas.methods.paper import fitted_echo
+from oss_bfgas.methods.procedure import TooFewRows, fitted_cascade
 from oss_bfgas.methods.regression import least_absolute
 from oss_bfgas.methods.study import Study, spread_out
+from oss_bfgas.parameters import disagreement
+from oss_bfgas.settings import DefaultOptions
 from oss_bfgas.signals import title
 from oss_desktop.learning.boosting import fit_trees
-from oss_desktop.sdk import HOUR_S, MINUTE_S, Fit, Floats, Table, Training
+from oss_desktop.sdk import MINUTE_S, Fit, Floats, Table, Training
 
 KNOTS_MIN = (1, 2, 4, 7, 10, 20, 30, 40, 50, 60, 80, 100, 120)
+ORIGIN_EVERY_S = 3 * MINUTE_S  # closer ones say much the same
 OWN_PENALTY = 60.0
 OTHERS_PENALTY = 400.0
-TREE_ROWS = 20_000
-TREE_SHARES = np.linspace(0, 1, 5)
+TREE_ROWS = 16_000
+TREE_SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)
 TREES = {
     "objective": "huber",
     "alpha": 1.5,
@@ -30,44 +38,90 @@ TREES = {
     "max_bin": 63,
     "bin_construct_sample_cnt": 2000,
 }
+ECHO = {
+    "layers": 1,
+    "neurons": 100,
+    "radius": 0.85,
+    "input_scaling": 0.015,
+    "inter_scaling": 1,
+    "leak": 0.35,
+    "ridge": 1.0,
+}
+ECHO_SHARES = (0.0, 0.25, 0.5, 0.75)
+GENERATIONS = 6
 
 
 def train(training: Training) -> Fit:
     study = Study.of(training, fitted_share=0.7)
+    frame, checked = study.frame, study.checked
+    tested, members = _members(training, study)
+    forecasts = Ensemble(tested).forecast(frame, checked)
+    training.progress(0.7, "Fitting the reservoirs")
+    cascade, levels = None, forecasts
+    with suppress(TooFewRows):
+        fitter = partial(fitted_echo, seed=training.seed)
+        cascade, levels = fitted_cascade(study, fitter, lambda task: ECHO, GENERATIONS, training.seed)
+    training.progress(0.9, "Calibrating the bands")
+    rows = []
+    for name, member in members.items():
+        measured, start = frame.ahead(name, checked), frame.start_of_forecast(name, checked)
+        apart = disagreement(frame.layout, forecasts[name], levels[name])
+        blends = [forecasts[name] + share * apart for share in ECHO_SHARES]
+        best = _best(blends, measured, start)
+        skills = (round(skill(one, measured, start), 3) for one in (blends[0], levels[name], blends[best]))
+        rows.append((title(name), *skills, member.tree_share, ECHO_SHARES[best]))
+        forecasts[name], members[name] = blends[best], replace(member, echo_share=ECHO_SHARES[best])
+    page = Table(
+        "Skill of each member",
+        (
+            "Quantity",
+            "Linear and trees",
+            "Reservoir",
+            "Together",
+            "Share of the trees",
+            "Share of the reservoir",
+        ),
+        tuple(rows),
+        "On the last 30% of the history, fitted on the rest. What does not help there is dropped.",
+    )
+    helps = any(member.echo_share for member in members.values())
+    return study.finish(forecasts, (page,), Ensemble(members), cascade if helps else None)
+
+
+def _best(candidates: list[Floats], measured: Floats, start: Floats) -> int:
+    """By the absolute and the squared error together: the holder suffers most from the large ones."""
+    naive = nrmse_percent(start[:, None], measured) or 1.0
+    return int(
+        np.argmax([skill(one, measured, start) - nrmse_percent(one, measured) / naive for one in candidates])
+    )
+
+
+def _members(training: Training, study: Study) -> tuple[dict[str, Member], dict[str, Member]]:
+    """As fitted on the earlier origins, and on all."""
     frame, layout = study.frame, study.frame.layout
+    options: DefaultOptions = training.options
     knots = np.unique([layout.steps(minutes * MINUTE_S) for minutes in KNOTS_MIN])
-    cheap_rows = 3 if layout.step_s >= HOUR_S / 12 else 1
-    origins = spread_out(study.origins, training.options.origins * cheap_rows)
+    origins = spread_out(
+        study.origins, min(options.origins, len(study.origins) // layout.steps(ORIGIN_EVERY_S))
+    )
     inputs = _gathered(frame, origins, knots)
     early, late = origins < study.fitted_until, origins >= study.checked_from
-    tested, final, report = {}, {}, []
+    tested, final = {}, {}
     for done, name in enumerate(layout.targets):
-        training.progress(0.1 + 0.8 * done / len(layout.targets), f"Learning the {title(name).lower()}")
+        training.progress(0.1 + 0.6 * done / len(layout.targets), f"Learning the {title(name).lower()}")
         change = frame.ahead(name, origins)[:, knots - 1] - frame.start_of_forecast(name, origins)[:, None]
-        member = _fitted(
-            _part(inputs[name], early), change[early], knots, training.options.trees, training.seed
-        )
+        member = _fitted(_part(inputs[name], early), change[early], knots, options.trees, training.seed)
         linear, correction = member.parts(member.scaling(_part(inputs[name], late)), knots)
-        left = change[late] / member.scale
-        errors = [np.nanmean(np.abs(left - linear - share * correction)) for share in TREE_SHARES]
-        share = float(TREE_SHARES[np.argmin(errors)])
+        errors = [np.abs(change[late] / member.scale - linear - share * correction) for share in TREE_SHARES]
+        share = TREE_SHARES[int(np.argmin([gaps.mean(its.ravel()) for its in errors]))]
         tested[name] = replace(member, trees=member.trees if share else None, tree_share=share)
-        trees = training.options.trees if share else 0
-        final[name] = replace(_fitted(inputs[name], change, knots, trees, training.seed), tree_share=share)
-        skills = 1 - np.array([errors[0], min(errors)]) / (np.nanmean(np.abs(left)) or 1.0)
-        report.append((title(name), *np.round(skills, 3).tolist(), share))
-    training.progress(0.9, "Calibrating the bands")
-    members = Table(
-        "What the trees add",
-        ("Quantity", "Skill, linear", "Skill, with trees", "Share of the trees"),
-        tuple(report),
-        "On the last 30% of the history, fitted on the rest. Trees that do not help there are dropped.",
-    )
-    return study.finish(Ensemble(tested).forecast(frame, study.checked), (members,), ensemble=Ensemble(final))
+        member = _fitted(inputs[name], change, knots, options.trees if share else 0, training.seed)
+        final[name] = replace(member, tree_share=share)
+    return tested, final
 
 
 def _gathered(frame: Frame, origins: np.ndarray, knots: np.ndarray) -> dict[str, Features]:
-    batches = np.array_split(origins, len(origins) // (2 * ORIGINS_AT_ONCE) + 1)
+    batches = np.array_split(origins, len(origins) // ORIGINS_AT_ONCE + 1)
     parts = [features(frame, batch, knots) for batch in batches]
     return {
         name: Features(*map(np.concatenate, zip(*(vars(part[name]).values() for part in parts), strict=True)))
@@ -83,25 +137,19 @@ def _fitted(inputs: Features, change: Floats, knots: np.ndarray, trees: int, see
     size = np.concatenate(
         [np.abs(part).mean(axis=tuple(range(part.ndim - 1))) for part in vars(inputs).values()]
     )
-    size = np.where(size > 1e-9, size, np.inf)  # what never moved in training is not used
+    size[size < 1e-9] = np.inf  # what never moved in training is not used
     own = inputs.own.shape[1]
     scaling = Scaling(own, own + inputs.others.shape[1], size, np.array(np.inf, np.float32))
-    rows = scaling(inputs)
-    scaling = replace(scaling, most=np.abs(rows).max(axis=(0, 1)) * 2)
-    scale = gaps.typical_size(change)
+    rows, scale = scaling(inputs), gaps.typical_size(change)
     penalties = np.full(rows.shape[-1], OWN_PENALTY)
     penalties[own : scaling.fixed] = penalties[-own:] = OTHERS_PENALTY
     weights = [least_absolute(rows[:, k], change[:, k] / scale, penalties) for k in range(len(knots))]
-    between_knots = [
-        np.interp(np.arange(1, knots[-1] + 1), knots, column) for column in np.transpose(weights)
-    ]
-    member = Member(scaling, scale, np.array(between_knots, np.float32).T.copy())
+    scaling = replace(scaling, most=2 * np.abs(rows).max(axis=(0, 1)))
+    member = Member(scaling, scale, knots, np.array(weights, np.float32))
     linear, _ = member.parts(rows, knots)
     left = (change / scale - linear).ravel()
     chosen = spread_out(np.flatnonzero(~np.isnan(left)), TREE_ROWS)
     if not trees or not len(chosen):
         return member
-    return replace(
-        member,
-        trees=fit_trees(scaling.for_trees(rows, linear, knots)[chosen], left[chosen], trees, seed, **TREES),
-    )
+    rows = scaling.for_trees(rows, linear, knots)[chosen]
+    return replace(member, trees=fit_trees(rows, left[chosen], trees, seed, **TREES))

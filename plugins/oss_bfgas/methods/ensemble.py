@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,7 +28,7 @@ class Scaling:
     most: Floats
 
     def __call__(self, inputs: Features) -> np.ndarray:
-        """By origin, horizon and column. A wild value of another signal counts only by its logarithm."""
+        """By origin, horizon and column. A wild value of another signal cannot take over."""
         own = inputs.own / self.size[: self.own]
         others = np.arcsinh(inputs.others / self.size[self.own : self.fixed])
         rows = np.empty((*inputs.timed.shape[:2], len(self.size) + 2 * self.own), np.float32)
@@ -43,17 +44,26 @@ class Scaling:
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """One quantity's model, with a row of weights for each horizon. Its change is in units of `scale`."""
+    """One quantity's model, with weights at the horizons `knots`. Its change is in units of `scale`."""
 
     scaling: Scaling
     scale: float
+    knots: np.ndarray
     weights: np.ndarray
     trees: Trees | None = None
     tree_share: float = 0.0
+    echo_share: float = 0.0
+
+    @cached_property
+    def _by_horizon(self) -> np.ndarray:
+        horizons = np.arange(1, self.knots[-1] + 1)
+        return np.column_stack([np.interp(horizons, self.knots, its) for its in self.weights.T]).astype(
+            np.float32
+        )
 
     def parts(self, rows: np.ndarray, horizons: np.ndarray) -> tuple[Floats, Floats]:
         """The change by the linear model, and the trees' correction to it."""
-        linear = np.einsum("ohi,hi->oh", rows, self.weights[horizons - 1]).astype(float)
+        linear = np.einsum("ohi,hi->oh", rows, self._by_horizon[horizons - 1]).astype(float)
         if self.trees is None:
             return linear, np.zeros_like(linear)
         return linear, self.trees.predict(self.scaling.for_trees(rows, linear, horizons)).reshape(

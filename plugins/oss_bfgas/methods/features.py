@@ -7,6 +7,7 @@ from scipy import fft
 
 from oss_bfgas import gaps
 from oss_bfgas.frame import Frame, Layout
+from oss_bfgas.settings import LOOK_BACK_S
 from oss_bfgas.signals import EXPORT, FLARE, HOLDER, SHORTFALL
 from oss_desktop.sdk import HOUR_S, MINUTE_S, Floats
 
@@ -54,16 +55,12 @@ def features(frame: Frame, origins: np.ndarray, horizons: np.ndarray) -> dict[st
     own = gaps.or_else(np.concatenate(levels, axis=-1) - starts[..., None])
     rhythms = _rhythms(frame, rows, origins, horizons)
     plans = [_plan(frame, name, origins, horizons) for name in layout.schedules]
-    return {
-        name: Features(
-            own[target],
-            np.hstack(
-                [np.empty((len(origins), 0)), *(moves[row] for row in upstream if row != rows[target])]
-            ),
-            np.concatenate([rhythms[target], *plans], axis=-1, dtype=np.float32),
-        )
-        for target, name in enumerate(layout.targets)
-    }
+    inputs = {}
+    for target, name in enumerate(layout.targets):
+        others = moves[[row for row in upstream if row != rows[target]]].swapaxes(0, 1)
+        timed = np.concatenate([rhythms[target], *plans], axis=-1, dtype=np.float32)
+        inputs[name] = Features(own[target], others.reshape(len(origins), -1), timed)
+    return inputs
 
 
 def _spans(layout: Layout, minutes: tuple[int, ...]) -> np.ndarray:
@@ -124,10 +121,13 @@ def _ripple(frame: Frame, rows: list[int], start: int, stop: int) -> np.ndarray:
 def _plan(frame: Frame, name: str, origins: np.ndarray, horizons: np.ndarray) -> Floats:
     """A schedule's level and switching around each horizon and around now: plants act early or late."""
     lags = np.array(sorted({round(minutes * MINUTE_S / frame.layout.step_s) for minutes in PLAN_LAGS_MIN}))
-    plan = frame.planned(name, origins, np.arange(lags[0], horizons[-1] + lags[-1] + 1))
-    plan = gaps.or_else(plan - plan[:, -lags[0], None])
+    past = -np.arange(1, MEDIAN_POINTS + 1) * frame.layout.steps(LOOK_BACK_S / (MEDIAN_POINTS + 5))
+    plan = frame.planned(name, origins, np.append(past, np.arange(lags[0], horizons[-1] + lags[-1] + 1)))
+    usual, plan = gaps.median(plan[:, :MEDIAN_POINTS]), plan[:, MEDIAN_POINTS:]
+    present = plan[:, -lags[0]]
+    plan, unusual = gaps.or_else(plan - present[:, None]), gaps.or_else(present - usual)
     steps = np.append(0, horizons)[:, None] + lags - lags[0]
     levels = plan[:, steps]
     switches = np.diff(np.abs(np.diff(plan, prepend=0)).cumsum(axis=1)[:, steps[:, -6:]])
-    now = np.broadcast_to(levels[:, :1], levels[:, 1:].shape)
+    now = np.column_stack([levels[:, 0], unusual])[:, None].repeat(len(horizons), axis=1)
     return np.concatenate([levels[:, 1:], now, switches[:, 1:] - switches[:, :1]], axis=-1)

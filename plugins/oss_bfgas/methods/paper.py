@@ -28,11 +28,11 @@ def train(training: Training) -> Fit:
         "leak": Range(0.1, 1.0),
         "ridge": Range(0.1, 1000.0, log=True),
     }
-    fitter = partial(_fitted, seed=training.seed)
+    fitter = partial(fitted_echo, seed=training.seed)
     return train_cascade(training, "echo", space, fitter, partial(_sensitivity, options=options))
 
 
-def _fitted(inputs: np.ndarray, labels: np.ndarray, rows: np.ndarray, values: Values, seed: int) -> Echo:
+def fitted_echo(inputs: np.ndarray, labels: np.ndarray, rows: np.ndarray, values: Values, seed: int) -> Echo:
     reservoir = Reservoir.random(
         inputs.shape[1],
         int(values["layers"]),

@@ -32,6 +32,10 @@ Fitter = Callable[[np.ndarray, np.ndarray, np.ndarray, Values], Echo | Lstm]
 """Takes the inputs and labels of every step, the rows to learn from, and the hyperparameters."""
 
 
+class TooFewRows(Refusal):
+    """The history is too short or too broken for a network."""
+
+
 @dataclass(frozen=True, eq=False)
 class Task:
     """One quantity's inputs and labels at every step, standardised, and the steps to fit and to check on."""
@@ -65,39 +69,52 @@ def train_cascade(
 ) -> Fit:
     """`label` names the kind of network with whatever options change its errors."""
     study, options = Study.of(training, FITTED_SHARE), training.options
-    frame, layout = study.frame, study.frame.layout
-    steps = np.arange(len(frame))
-    names = (*(name for name in layout.names if name not in DOWNSTREAM), *layout.schedules)
-    columns = {name: variable(frame, name, steps) for name in names}
-    networks, forecasts, searches = {}, {}, {}
-    for done, name in enumerate(layout.targets):
+    count = len(study.frame.layout.targets)
+    searches: dict[str, list[Trial]] = {}
+    pages: list[Figure] = []
 
-        def progress(share: float, step: str, done: int = done, name: str = name) -> None:
-            training.progress(
-                (done + 0.8 * share) / (len(layout.targets) + 0.5), f"{title(name)}: {step.lower()}"
-            )
+    def searched(task: Task) -> Values:
+        done = len(searches)
 
-        progress(0, "Selecting variables")
-        offered = {each: values for each, values in columns.items() if each != NCV_AHEAD or name == STOVE_COG}
-        task, variables, target = _task(training, study, name, offered, fitter)
-        identity = study_name(f"bfgas-{name}", label, space, training.seed, task.inputs, task.labels)
-        seconds = options.minutes * MINUTE_S / len(layout.targets)
-        search = Search(identity, space, options.trials, seconds, training.seed, training.storage)
-        searches[name] = search.run(task.error, progress)
-        values = best(searches[name]).values
+        def progress(share: float, step: str) -> None:
+            training.progress((done + 0.8 * share) / count, f"{title(task.name)}: {step.lower()}")
+
+        name = study_name(f"bfgas-{task.name}", label, space, training.seed, task.inputs, task.labels)
+        seconds = options.minutes * MINUTE_S / count
+        search = Search(name, space, options.trials, seconds, training.seed, training.storage)
+        searches[task.name] = search.run(task.error, progress)
         progress(1, "Fitting")
+        values = best(searches[task.name]).values
+        if len(searches) == count:
+            pages.extend(last_pages(task, values))
+        return values
+
+    cascade, forecasts = fitted_cascade(study, fitter, searched, options.generations, training.seed)
+    return study.finish(forecasts, (*_search_pages(searches, cascade.networks), *pages), cascade=cascade)
+
+
+def fitted_cascade(
+    study: Study, fitter: Fitter, values_for: Callable[[Task], Values], generations: int, seed: int
+) -> tuple[Cascade, dict[str, Floats]]:
+    """The networks, and their forecasts from the checked origins before they were fitted on those too."""
+    frame, layout = study.frame, study.frame.layout
+    names = (*(name for name in layout.names if name not in DOWNSTREAM), *layout.schedules)
+    columns = {name: variable(frame, name, np.arange(len(frame))) for name in names}
+    networks, forecasts = {}, {}
+    for name in layout.targets:
+        offered = {each: values for each, values in columns.items() if each != NCV_AHEAD or name == STOVE_COG}
+        task, variables, target = _task(study, name, offered, fitter, generations, seed)
+        values = values_for(task)
         forecast = task.forecast(task.fitted, values)
         forecasts[name] = target.undone(forecast[study.checked])
         if name == NCV and STOVE_COG in layout.targets:
             columns[NCV_AHEAD] = in_blocks(frame, target.undone(_out_of_fold(task, values, forecast)))
         networks[name] = Network(variables, target, task.fit(task.usable, values))
-    training.progress(0.9, "Drawing the pages")
-    pages = (*_search_pages(searches, networks), *last_pages(task, values))
-    return study.finish(forecasts, pages, cascade=Cascade(networks))
+    return Cascade(networks), forecasts
 
 
 def _task(
-    training: Training, study: Study, name: str, offered: Mapping[str, Floats], fitter: Fitter
+    study: Study, name: str, offered: Mapping[str, Floats], fitter: Fitter, generations: int, seed: int
 ) -> tuple[Task, dict[str, Standard], Standard]:
     frame, until = study.frame, study.fitted_until
     target = Standard.of(frame[name][:until])
@@ -106,11 +123,11 @@ def _task(
     usable = usable[usable >= frame.layout.steps(HORIZON_S)]  # the washout
     fitted, checked = usable[usable < until], usable[usable >= study.checked_from]
     if min(len(fitted), len(checked)) < FEWEST_ROWS:
-        raise Refusal(f"{title(name)} has too few unbroken hours for this method. Give a longer history.")
+        raise TooFewRows(f"{title(name)} has too few unbroken hours for this method. Give a longer history.")
     standards = {each: Standard.of(values[:until]) for each, values in offered.items()}
     scaled = {each: standards[each](values) for each, values in offered.items()}
     papers = (*PAPERS_INPUTS[name], *frame.layout.schedules)
-    chosen = selected(scaled, labels, usable, papers, training.options.generations, training.seed)
+    chosen = selected(scaled, labels, usable, papers, generations, seed)
     if NCV_AHEAD in offered and NCV_AHEAD not in chosen:
         chosen.append(NCV_AHEAD)
     task = Task(name, np.hstack([scaled[each] for each in chosen]), labels, fitted, checked, usable, fitter)

@@ -62,14 +62,15 @@ class Study:
     ) -> Fit:
         """The model, given what it forecast from the checked origins before it was fitted on them too."""
         frame, origins = self.frame, self.checked
-        forecasts = possible(frame, origins, forecasts)
+        highest = {name: float(np.nanquantile(frame[name], 0.999)) for name in frame.layout.targets}
+        forecasts = possible(frame, origins, forecasts, highest)
         settings = completed_settings(frame, self.given)
         level_weights = None
         if HOLDER in frame.layout.names and (limits := Limits.of(settings)):
             forecasts[HOLDER], level_weights = self._holder(forecasts, limits, bool(ensemble or cascade))
             pages = (*pages, limits_page(self.given, settings))
         bands = {name: Band.fit(frame, name, origins, forecast) for name, forecast in forecasts.items()}
-        highest = {name: float(np.nanmax(frame[name])) for name in frame.layout.targets}
+
         parameters = Parameters(frame.layout, bands, highest, level_weights, ensemble, cascade)
         pages = (*error_pages(frame, origins, forecasts), *pages)
         return Fit(parameters, pages, settings.model_dump(exclude_none=True))

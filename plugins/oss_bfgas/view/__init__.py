@@ -1,0 +1,1 @@
+"""The gas network on the screen."""

@@ -1,0 +1,86 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from oss_bfgas.drift import Drift
+from oss_bfgas.parameters import Parameters
+from oss_desktop.sdk import DAY_S, History, Refusal, Series
+
+
+def skills(model):
+    return {row[0]: row[1] for row in model.figures[0].rows}
+
+
+def test_it_beats_stays_as_it_is_on_later_data(model):
+    assert min(skills(model).values()) > 0.05
+    assert skills(model)["Stove gas"] > 0.4
+
+
+def test_a_random_walk_shows_no_skill(gas):
+    walk = 400_000 + np.random.default_rng(0).normal(0, 1000, 4000).cumsum()
+    model = gas.fit(History(tags={"bfg_flow": Series.of(600.0 * np.arange(4000), walk)}))
+    assert abs(skills(model)["Gas flow"]) < 0.06
+
+
+def test_the_same_data_gives_the_same_model(gas, later):
+    history = gas.only(later, "bfg_flow", "blast_flow", every=2)
+    assert gas.fit(history).content == gas.fit(history).content
+
+
+@pytest.mark.parametrize("every", [10, 60])
+def test_a_plant_with_only_blast_and_analysis_gets_flow_and_calorific_value(gas, earlier, every):
+    history = gas.only(earlier, "blast_flow", "co", "co2", "h2", every=every)
+    advice = gas.fed(gas.fit(history), history, history.end).advise("", history.end)
+    assert [p.name for p in advice.predictions] == ["bfg_flow"] * (120 // every) + ["bfg_ncv"] * (
+        120 // every
+    )
+    assert advice.abstained.startswith("Forecasts only")
+    assert advice.warnings == ()
+
+
+def test_without_an_export_meter_the_set_point_is_for_the_whole_draw(gas):
+    history = gas.only(gas.twin(3, plant=2), "bfg_flow", "stove_bfg", "holder_volume", every=5)
+    advice = gas.fed(gas.fit(history), history, history.end).advise("", history.end)
+    left = np.median(history.tags["bfg_flow"].value - history.tags["stove_bfg"].value)
+    assert advice.action.amount == pytest.approx(left, rel=0.3)
+
+
+def test_limits_are_read_off_the_history_unless_they_are_given(gas, model, later):
+    assert model.settings["holder_flare_nm3"] == pytest.approx(135_475, rel=0.01)
+    assert model.settings["export_ramp_nm3_h_min"] == pytest.approx(1882, rel=0.01)
+    assert gas.fit(later, "baseline", {"holder_flare_nm3": 200_000}).settings["holder_flare_nm3"] == 200_000
+
+
+def test_a_persistent_error_is_learnt_away_within_bounds(model):
+    member = replace(model.load(Parameters).ensemble.members["bfg_flow"], echo_share=0.5)
+    drift, inputs, apart = (
+        Drift.none(member),
+        np.full(member.scaling.fixed, 2, np.float32),
+        np.full(120, member.scale),
+    )
+    for turn in range(1500):
+        drift = drift.after(member, inputs, apart * (-1) ** turn, np.full(120, member.scale))
+    assert drift.correction(member, inputs, 0 * apart) == pytest.approx(member.scale, rel=0.15)
+    assert drift.correction(member, 0 * inputs, apart).max() < 0.1 * member.scale
+    assert drift.correction(member, 1000 * inputs, 0 * apart).max() <= 3.001 * member.scale
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda gas, history: gas.only(history, "tag.top_temperature"), "nothing to forecast"),
+        (lambda gas, history: gas.only(history, "blast_flow", "holder_volume"), "no plausible values"),
+        (lambda gas, history: history.between(until=history.start + DAY_S / 4), "Only 6 hours"),
+        (
+            lambda gas, history: gas.altered(
+                history, "stove_cog", history.start + DAY_S / 3, np.inf, lambda v: np.nan
+            ),
+            "one end",
+        ),
+        (lambda gas, history: gas.altered(history, "holder_volume", 0, np.inf, lambda v: 50_000), "no room"),
+    ],
+)
+def test_a_history_that_cannot_feed_it_is_refused_with_the_cause(gas, later, spoil, cause):
+    with pytest.raises(Refusal, match=cause):
+        gas.fit(spoil(gas, later), "baseline")

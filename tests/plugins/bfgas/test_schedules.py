@@ -1,0 +1,19 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from oss_bfgas.schedules import as_issued
+from oss_bfgas.signals import SIGNALS
+from oss_desktop.sdk import Series, Tags
+
+points = st.tuples(st.integers(0, 30), st.integers(0, 9), st.integers(0, 6))
+
+
+@given(st.lists(points, min_size=1, max_size=25, unique_by=lambda point: (point[0], point[2])))
+def test_many_moments_at_once_agree_with_the_schedule_of_each(issued):
+    tags = Tags({"schedule.x": Series.of(*zip(*issued, strict=True))}, SIGNALS)
+    moments, wanted = np.arange(8.0), np.arange(32.0)
+    planned = as_issued(tags, "schedule.x", moments, np.tile(wanted, (8, 1)))
+    for moment, row in zip(moments, planned, strict=True):
+        time, value = tags.as_of(moment).schedule("schedule.x")
+        np.testing.assert_array_equal(row, np.append(np.nan, value)[time.searchsorted(wanted, "right")])
