@@ -26,9 +26,9 @@ def find_unit(name: str) -> "Unit":
 
 
 def open_history(path: Path, unit: "Unit") -> "History":
-    from oss_desktop.history.files import read_history
+    from oss_desktop.history import opening
 
-    return read_history(path, unit.signals)
+    return opening.open_history(path, unit.signals)
 
 
 def read_settings(path: Path | None, unit: "Unit") -> dict[str, Any]:

@@ -142,7 +142,7 @@ class Advising:
         snapshot = replace(
             blank,
             scene=Scene(now, heat, said, display, others, tried, blank.scene.zone),
-            model=model and m.ModelInService(model.id, model.method, model.simulated),
+            model=m.ModelInService(model.id, model.method, model.simulated) if model else None,
             heats=tuple(heat.id for heat in heats),
             marks=curves.marks(trends, unit.signals, heat),
         )
@@ -160,7 +160,7 @@ class Advising:
             return
         orders = keeper.posts[self._place.name].orders if keeper else ()
         while orders:
-            order = orders.popleft()  # type: ignore[union-attr]
+            order = orders.popleft()
             alarms.obey(order.body, feed.now, order.who, order.shift)
             self._write([Record(self._place.name, RECEIPT, feed.now, settles=order.key)])
         margins = {name: (1.0 if on else -1.0, "") for name, on in troubles.items()}

@@ -62,7 +62,7 @@ class Feed(Protocol):
 
 def stamped(batch: History, known_at: float) -> History:
     """The batch as known at that time, with its own times to the microsecond."""
-    stamps = np.broadcast_to(known_at, max(len(part.time) for part in (batch.rows, *batch.tags.values())))
+    stamps = np.broadcast_to(known_at, len(batch))
     rows = batch.rows._replace(time=_rounded(batch.rows.time), known_at=stamps[: len(batch.rows.time)])
     tags = {
         n: s._replace(time=_rounded(s.time), known_at=stamps[: len(s.time)]) for n, s in batch.tags.items()

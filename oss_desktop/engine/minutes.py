@@ -20,7 +20,8 @@ class Minutes:
     def of(
         self, service: Service, heats: Sequence[Heat], advice: Mapping[str, Advice], now: float
     ) -> list[Record]:
-        records, written = [], {}
+        records = []
+        written: dict[str, tuple[object, ...]] = {}
         for heat in heats:
             station, said = service.station_for(heat), advice[heat.id]
             gist = (

@@ -39,16 +39,16 @@ class StationEntry(Settings):
 class JournalEntry(Settings):
     """Nothing is deleted unless `keep_days` is given."""
 
-    keep_days: float | None = Field(None, ge=7)
+    keep_days: float | None = Field(default=None, ge=7)
     backup_folder: Path | None = None
-    backups_kept: int = Field(7, ge=1)
+    backups_kept: int = Field(default=7, ge=1)
 
 
 class Plant(Settings):
-    format: int = Field(FORMAT, le=FORMAT)
+    format: int = Field(default=FORMAT, le=FORMAT)
     name: str = ""
     timezone: ZoneInfo = ZoneInfo("UTC")
-    database: str | None = Field(None, repr=False)
+    database: str | None = Field(default=None, repr=False)
     engineers: tuple[str, ...] | None = None
     runners: tuple[str, ...] | None = None
     disabled_plugins: tuple[str, ...] = ()

@@ -100,7 +100,7 @@ class Replay(Playback):
         options = [validated(ReplayOptions, source.options, where) for source in place.entry.sources]
         files = [base / one.file for one in options]
         history = History.join(
-            [open_history(file, place.unit.signals, place.plant.timezone) for file in files]
+            [open_history(file, place.unit.signals, place.plant.timezone.key) for file in files]
         )
         if not history:
             raise Refusal(f"{files[0]} holds no samples. Choose another history.")

@@ -12,7 +12,7 @@ import pyarrow.parquet
 
 from oss_desktop.history.files import SUFFIXES
 from oss_desktop.history.output import whole_file
-from oss_desktop.sdk import Floats, History, Quality, Refusal
+from oss_desktop.sdk import Floats, History, Quality, Refusal, Rows, Series
 
 STRETCH_SAMPLES = 1_000_000
 QUALITY_NAMES = pa.array([quality.name.lower() for quality in Quality])
@@ -49,10 +49,11 @@ def _stretches(history: History) -> Iterator[History]:
 
 
 def _table(history: History) -> pa.Table:
-    rows, parts = history.rows, (history.rows, *history.tags.values())
+    rows = history.rows
+    parts: list[Rows | Series] = [rows, *history.tags.values()]
     known_at = np.concatenate([part.known_at for part in parts])
     order = np.argsort(known_at, kind="stable")
-    tag = np.repeat(np.arange(len(history.tags)), np.array([len(part.time) for part in parts[1:]], int))
+    tag = np.repeat(np.arange(len(history.tags)), np.array([len(part.time) for part in parts[1:]], np.int64))
     row = np.minimum(order, len(rows.time))
 
     def numbers(name: str) -> np.ndarray:

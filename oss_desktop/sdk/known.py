@@ -1,8 +1,9 @@
 """What a station knows: its recent heats and tags, in bounded memory."""
 
 from collections import OrderedDict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -40,11 +41,14 @@ class _Buffer:
             old = max(int(self.series.known_at.searchsorted(forget_before)), size - MOST_SAMPLES_A_TAG)
             size -= old
             self._room = Series._make(np.empty((size + count) * 5 // 4 + 256, c.dtype) for c in more)
-            for column, kept in zip(self._room, self.series, strict=True):
-                column[:size] = kept[old:]
-        for column, new in zip(self._room, more, strict=True):
-            column[size : size + count] = new
+            _fill(self._room, 0, self.series.take(slice(old, None)))
+        _fill(self._room, size, more)
         self.series = self._room.take(slice(size + count))
+
+
+def _fill(room: Sequence[Any], start: int, columns: Sequence[Any]) -> None:
+    for column, values in zip(room, columns, strict=True):
+        column[start : start + len(values)] = values
 
 
 class Memory(Mapping[str, Series]):

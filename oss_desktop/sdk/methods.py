@@ -27,7 +27,7 @@ class Settings(BaseModel):
     Give fields a `title` with the unit of measure, and bounds: the forms are built from them.
     """
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
 
 
 @dataclass(frozen=True, eq=False)

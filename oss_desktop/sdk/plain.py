@@ -32,7 +32,7 @@ def to_plain(value: Any) -> Any:
 
 def from_plain(kind: type[T], plain: Any) -> T:
     """The inverse of `to_plain`, guided by the annotations of `kind`."""
-    (value,) = _adapter(kind).validate_python((plain,))  # type: ignore[arg-type]
+    (value,) = _adapter(kind).validate_python((plain,))
     return value  # type: ignore[no-any-return]
 
 

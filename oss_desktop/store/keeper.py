@@ -103,8 +103,10 @@ class Keeper:
         self._stopped.set()
         self.scribe.wrote.set()
         self._thread.join(5)
-        for part in filter(None, (self._spool, self.store)):
-            part.close()
+        if self._spool:
+            self._spool.close()
+        if self.store:
+            self.store.close()
 
     def _run(self) -> None:
         while not self._stopped.is_set():

@@ -54,6 +54,8 @@ def read(connection: sa.Connection, query: sa.Select[Any]) -> list[Record]:
 
 
 def _row(record: Record) -> dict[str, Any]:
-    row = vars(record) | {"body": zlib.compress(json.dumps(dict(record.body), default=float).encode(), 1)}
+    row: dict[str, Any] = vars(record) | {
+        "body": zlib.compress(json.dumps(dict(record.body), default=float).encode(), 1)
+    }
     del row["sequence"]
     return row | {name: row[name].replace("\0", "") for name in ("heat", "who", "shift")}  # PostgreSQL's rule

@@ -1,17 +1,27 @@
 """The conformance tests. Each takes a `Bench`, and fails with what to change."""
 
+import gc
 import pickle
-from collections.abc import Callable
+import subprocess
+import sys
+import traceback
+from collections.abc import Callable, Iterator
 from itertools import pairwise
+from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
-from oss_desktop.sdk import History, Model, Station
+from oss_desktop.engine.plugins import Plugins, describe
+from oss_desktop.sdk import HOUR_S, History, Model, Station
 from oss_desktop.sdk.guards import IMPOSSIBLE
 from oss_desktop.sdk.plain import pack, to_plain
 from oss_desktop.testing import damage
-from oss_desktop.testing.bench import Bench, require, require_same
+from oss_desktop.testing.bench import Bench, Nonconformance, require, require_same
 from oss_desktop.training.scoring import all_checked, replayed, reviews
+
+LAPS = 12
+LARGEST_GROWTH_BYTES = 50_000  # a calibrator's window may still be filling
 
 CHECKS: dict[str, Callable[[Bench], None]] = {}
 
@@ -19,6 +29,27 @@ CHECKS: dict[str, Callable[[Bench], None]] = {}
 def check(function: Callable[[Bench], None]) -> Callable[[Bench], None]:
     CHECKS[function.__name__] = function
     return function
+
+
+def results(bench: Bench) -> Iterator[tuple[str, str | None]]:
+    """Each check's title, and what is wrong. If no model can be trained, that is the only result."""
+    for name, run in {"trains": lambda bench: bench.model.content, **CHECKS}.items():
+        problem = None
+        try:
+            run(bench)
+        except Nonconformance as error:
+            problem = str(error)
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            frame = next((f for f in reversed(frames) if not _is_library(f.filename)), frames[-1])
+            problem = f"{describe(error)}, at {frame.filename} line {frame.lineno}."
+        yield name.replace("_", " "), problem
+        if problem and name == "trains":
+            return
+
+
+def _is_library(file: str) -> bool:
+    return not {"oss_desktop", "numpy", "pandas", "pydantic", "scipy", "sklearn"}.isdisjoint(Path(file).parts)
 
 
 @check
@@ -129,6 +160,40 @@ def _require_sound(bench: Bench, history: History, when: str, step: int = 1) -> 
             "not positive. Abstain instead.",
         )
         pickle.dumps(station.display(question.heat, question.time, advice))
+
+
+@check
+def keeps_memory_bounded(bench: Bench) -> None:
+    """The same heats come round again and again; what the tracker holds must stop growing."""
+    station, sizes = bench.station(), []
+    history = bench.history.between(until=bench.history.start + (24 if bench.unit.has_heats else 4) * HOUR_S)
+    for lap in range(LAPS):
+        station.update(damage.moved(history, lap))
+        sizes.append(_size(station._tracker, set()))
+    growth = sizes[-1] - sizes[LAPS // 2]
+    require(
+        growth <= LARGEST_GROWTH_BYTES or growth < (sizes[LAPS // 2] - sizes[1]) / 2,
+        f"The tracker keeps growing: by {growth:,} bytes in the last {LAPS // 2} laps of the same heats. "
+        "Keep a window of fixed length, and drop what you hold on a heat once it has left `known.heats`.",
+    )
+
+
+def _size(value: object, seen: set[int]) -> int:
+    """The bytes of the arrays, containers and attributes that a value holds."""
+    if id(value) in seen or callable(value) or isinstance(value, ModuleType):
+        return 0
+    seen.add(id(value))
+    if isinstance(value, np.ndarray):
+        return value.nbytes
+    return sys.getsizeof(value) + sum(_size(part, seen) for part in gc.get_referents(value))
+
+
+@check
+def is_light_to_discover(bench: Bench) -> None:
+    for plugin in (state.name for state in Plugins.load().states if state.unit == bench.unit.name):
+        command = [sys.executable, "-P", str(Path(__file__).with_name("discovery.py")), plugin]
+        heavy = subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+        require(not heavy, f"Describing the unit imports {heavy}, which slows every start-up. Use `Lazy`.")
 
 
 @check

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from oss_desktop.sdk import History, Quality, Rows, Series
+from oss_desktop.sdk import DAY_S, History, Quality, Rows, Series
 
 WILD_VALUES = (np.nan, 0.0, -1.0, 9999.0, 65535.0, 1e30, np.inf)
 
@@ -41,3 +41,14 @@ def spoiled(history: History, random: np.random.Generator, share: float = 0.05) 
 
     tags = {name: Series.of(**spoil(series)) for name, series in history.tags.items()}
     return History(Rows.of(**spoil(history.rows)), tags)
+
+
+def moved(history: History, laps: int) -> History:
+    """The same history with other heat ids, later by so many times its own length in whole days."""
+    shift = laps * np.ceil((history.end - history.start + 1) / DAY_S) * DAY_S
+    heats = np.array([heat and f"{heat}/{laps}" for heat in history.rows.heat], object)
+    rows = history.rows._replace(
+        time=history.rows.time + shift, known_at=history.rows.known_at + shift, heat=heats
+    )
+    tags = {n: s._replace(time=s.time + shift, known_at=s.known_at + shift) for n, s in history.tags.items()}
+    return History(rows, tags)

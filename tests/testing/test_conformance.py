@@ -60,6 +60,13 @@ class ReadsTheLog(dense_unit.Tracker):
         return super().predict(known, heat) + len(heat.log)
 
 
+class Hoards(dense_unit.Tracker):
+    kept = ()
+
+    def learn(self, known, changed):
+        self.kept += tuple(changed)
+
+
 class TrustsItsInput(dense_unit.Tracker):
     def predict(self, known, heat):
         return float(known.tags.at(["tag.T0"], heat.opened, 60)[0, 0])
@@ -70,6 +77,7 @@ class TrustsItsInput(dense_unit.Tracker):
     [
         (CountsQuestions, "is_causal"),
         (HidesState, "seeks_as_it_plays"),
+        (Hoards, "keeps_memory_bounded"),
         (ReadsTheLog, "ignores_order_and_repeats"),
         (TrustsItsInput, "copes_with_missing_signals"),
     ],
