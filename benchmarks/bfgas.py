@@ -86,7 +86,7 @@ def advice() -> Iterator[Result]:
     model = Model(UNIT.name, method.name, to_plain(fits[0].parameters), fits[0].inferred)
     yield Result("Its model", len(model.content) / 1000, "kB", goal="under 500")
     later = UNIT.twin(Simulation(UNIT.settings(), 3, seed=1))
-    station, questions = Station(UNIT, model), moments(UNIT, later)
+    questions = moments(UNIT, later)
     for per_half_hour in (1, 2):
         asked = questions[1::2] if per_half_hour == 1 else questions
         station = Station(UNIT, model)

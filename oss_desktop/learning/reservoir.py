@@ -1,6 +1,8 @@
 """Deep echo state networks: fixed random layers in series, and a ridge readout that sees them all."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -51,9 +53,11 @@ class Reservoir:
         self, inputs: np.ndarray, start: np.ndarray | None = None, noise: float = 0.0, seed: int = 0
     ) -> np.ndarray:
         """The state of all layers after each row of inputs. `start` is the state before the first."""
+        start = np.zeros(self.size, np.float32) if start is None else start
+        if len(inputs) == 1 and not noise:
+            return self._step(np.asarray(inputs[0], np.float32), start)[None]
         neurons = len(self.loops[0])
         states = np.empty((len(inputs), self.size), np.float32)
-        start = np.zeros(self.size, np.float32) if start is None else start
         run = self._in_chunks if len(inputs) >= 4 * SHORTEST_CHUNK else self._in_turn
         below = np.asarray(inputs, np.float32)
         for layer, (feed, loop) in enumerate(zip(self.feeds, self.loops, strict=True)):
@@ -65,6 +69,26 @@ class Reservoir:
             own = slice(layer * neurons, (layer + 1) * neurons)
             states[:, own] = below = run(drive, loop, start[own])
         return states
+
+    @cached_property
+    def _all_loops(self) -> Any:
+        from scipy.sparse import block_diag, csr_array
+
+        return block_diag([csr_array(loop.T) for loop in self.loops], "csr")
+
+    def _step(self, below: np.ndarray, before: np.ndarray) -> np.ndarray:
+        """One live step. No loop needs another layer's new state, so all are one sparse product."""
+        state, kept = self._all_loops @ before, before * (1 - self.leak)
+        layers = len(self.feeds)
+        for feed, new, old in zip(
+            self.feeds, state.reshape(layers, -1), kept.reshape(layers, -1), strict=True
+        ):
+            new += below.dot(feed)
+            np.tanh(new, out=new)
+            new *= self.leak
+            new += old
+            below = new
+        return state
 
     def _next(self, state: np.ndarray, drive: np.ndarray, loop: np.ndarray) -> np.ndarray:
         new = state @ loop

@@ -16,6 +16,7 @@ OFF_AIM_COST = 0.2  # for each block that it lies away from the aim
 MOVE_COST = 0.15  # of changing the export by 1 Nm³/h
 AIM = 0.4  # of the holder's room
 NEAR_AIM = 0.05
+WIDEST_BAND = 100.0  # any wider says no more, and would strain the solver
 CHANCES = (0.5, 0.25, 0.25)  # of the expected gas, and of the upper and the lower edge of its band
 
 SUMS, ONE, NONE = np.tril(np.ones((BLOCKS, BLOCKS))), np.eye(BLOCKS), np.zeros((BLOCKS, BLOCKS))
@@ -46,6 +47,7 @@ def planned_exports(
     start = min(max(export_nm3_h, limits.least_export_nm3_h), limits.most_export_nm3_h)
     room = limits.room_nm3
     filled = path_nm3 - (start - export_nm3_h) * ENDS_MIN / 60 - limits.minimum_nm3
+    half_nm3 = half_nm3.clip(0, WIDEST_BAND * room)
     unmoved = np.concatenate([np.full(BLOCKS, start), filled, filled, filled + half_nm3, filled - half_nm3])
     low = np.repeat([limits.least_export_nm3_h, (AIM - NEAR_AIM) * room, 0, 0, 0], BLOCKS)
     high = np.repeat([limits.most_export_nm3_h, (AIM + NEAR_AIM) * room, room, room, room], BLOCKS)

@@ -9,6 +9,7 @@ from oss_bfgas.holder import Balance, within
 from oss_bfgas.learned import Issued
 from oss_bfgas.limits import Limits
 from oss_bfgas.outlook import Outlook
+from oss_bfgas.schedules import as_issued
 from oss_bfgas.set_point import path_with
 from oss_bfgas.signals import EXPORT, FLOW, HOLDER, TAG
 from oss_bfgas.state import GasState, Schedule
@@ -62,8 +63,7 @@ def _paths(frame: Frame, advice: Advice, balance: Balance, limits: Limits) -> li
 
 
 def _schedule(known: Known, name: str) -> Schedule:
-    time, value = known.tags.schedule(name)
-    first = max(int(time.searchsorted(known.now, "right")) - 1, 0)
-    time, value = time[first:], value[first:]
-    changes = np.diff(value, prepend=np.nan) != 0
+    time = np.unique(np.append(known.tags.raw(name).time.clip(known.now), known.now))
+    (value,) = as_issued(known.tags, name, np.array([known.now]), time[None])
+    changes = (np.diff(value, prepend=np.nan) != 0) & ~np.isnan(value)
     return Schedule(name, time[changes], value[changes])

@@ -1,7 +1,7 @@
 """The signals on one even grid, screened and completed, the same for training and for advice."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -21,13 +21,17 @@ PACE_SETTERS = (*QUANTITIES, HOLDER, BLAST, "co", "co2", "h2")
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """What a model reads. `targets` are those of the four quantities that the plant has."""
+    """What a model reads. `targets` are those of the four quantities that the plant has.
+
+    A tag that arrives late, such as a laboratory's, counts from its usual delay after it was true.
+    """
 
     step_s: float
     names: tuple[str, ...]
     targets: tuple[str, ...] = ()
     schedules: tuple[str, ...] = ()
     screen: Screen | None = None
+    delays_s: dict[str, float] = field(default_factory=dict)
 
     def steps(self, seconds: float) -> int:
         return max(round(seconds / self.step_s), 1)
@@ -140,8 +144,9 @@ def gridded(layout: Layout, tags: Tags, end: float, size: int) -> Floats:
     raw = np.full((len(layout.names), size), np.nan)
     step_s = layout.step_s
     for row, name in zip(raw, layout.names, strict=True):
-        time, value = tags.between(name, end - (size - 0.5) * step_s, end + step_s / 2)
-        steps = ((time - end) / step_s + (size - 0.5)).astype(np.intp).clip(0, size - 1)
+        last = end - layout.delays_s.get(name, 0)
+        time, value = tags.between(name, last - (size - 0.5) * step_s, last + step_s / 2)
+        steps = ((time - last) / step_s + (size - 0.5)).astype(np.intp).clip(0, size - 1)
         count = np.bincount(steps, minlength=size)
         np.divide(np.bincount(steps, value, size), count, out=row, where=count > 0)
     return raw

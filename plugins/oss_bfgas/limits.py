@@ -40,7 +40,7 @@ class Limits:
         return self.ramp_nm3_h_min * DISPATCH_S / MINUTE_S
 
     def reached(self, wanted_nm3_h: Iterable[float], present_nm3_h: float) -> Floats:
-        """For each block in turn, the nearest round set point that the ramp can reach. The range comes first."""
+        """For each block, the nearest round set point that the ramp can reach. The range comes first."""
         move, exports = self.largest_move_nm3_h, [present_nm3_h]
         grain = 10.0 ** math.floor(math.log10(move / 10))
         for wanted in wanted_nm3_h:

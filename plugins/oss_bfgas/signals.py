@@ -55,8 +55,8 @@ MEASURED = (
 
 SIGNALS = Signals(
     *MEASURED,
-    Signal(SCHEDULE, "Schedule of", Kind.STATE, plantwide=True),
-    Signal(TAG, "Tag", Kind.READING, plantwide=True),
+    Signal(SCHEDULE, "Schedule of", Kind.STATE, low=-MOST_FLOW, high=MOST_FLOW, plantwide=True),
+    Signal(TAG, "Tag", Kind.READING, low=-1e12, high=1e12, plantwide=True),
 )
 BY_NAME = {signal.name: signal for signal in MEASURED}
 

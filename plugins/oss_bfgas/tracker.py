@@ -70,8 +70,11 @@ class GasTracker:
         layout, end = self._model.layout, latest_time(known.tags)
         if end is None or known.now - end >= HORIZON_S:
             return None
-        arrivals = (known.tags.raw(name).known_at for name in (*layout.names, *layout.schedules))
-        basis = self.learned, end, [(len(times), times[-1:].tolist()) for times in arrivals]
+        arrived = [
+            its.known_at[: its.known_at.searchsorted(known.now, "right")]
+            for its in known.tags.series.values()
+        ]
+        basis = self.learned, end, [(len(times), times[-1:].tolist()) for times in arrived]
         if self._last is None or self._last[0] != basis:
             frame = Frame.read(layout, known.tags, end, LOOK_BACK_S)
             self._last = basis, Outlook.of(frame, self._model, self._limits, self.learned)

@@ -46,6 +46,13 @@ def test_a_run_goes_on_from_its_last_state():
     np.testing.assert_allclose(reservoir.states(INPUTS[600:], whole[599]), whole[600:], atol=1e-4)
 
 
+def test_live_steps_give_the_states_of_a_whole_run():
+    reservoir, state = Reservoir.random(3, 3, 40, leak=0.3), None
+    for row, expected in zip(INPUTS[:50, None], reservoir.states(INPUTS[:50]), strict=True):
+        (state,) = reservoir.states(row, state)
+        np.testing.assert_allclose(state, expected, atol=1e-6)
+
+
 def test_the_readout_is_ridge_regression():
     states = Reservoir.random(3, 2, 20).states(INPUTS)
     targets = np.column_stack([np.roll(INPUTS[:, 0], 2) + 5, INPUTS[:, 1]])

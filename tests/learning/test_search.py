@@ -12,6 +12,11 @@ SEARCH = Search(
 )
 
 
+@pytest.fixture
+def kept(database, tmp_path):
+    return replace(SEARCH, storage=database or f"sqlite:///{tmp_path}/search.db")
+
+
 def bowl(values):
     return values["x"] ** 2 + values["n"]
 
@@ -23,16 +28,16 @@ def test_it_draws_within_the_ranges_and_finds_the_bottom():
     assert best(trials).error < 1.05
 
 
-def test_a_resumed_search_runs_only_the_rest_and_ends_as_an_unbroken_one(tmp_path):
-    kept, calls = replace(SEARCH, storage=f"sqlite:///{tmp_path}/search.db"), []
+def test_a_resumed_search_runs_only_the_rest_and_ends_as_an_unbroken_one(kept):
+    calls = []
     replace(kept, trials=4).run(bowl)
     resumed = kept.run(lambda values: calls.append(values) or bowl(values))
     assert len(calls) == 2
     assert resumed == SEARCH.run(bowl)
 
 
-def test_two_workers_share_the_trials_and_repeat_none(tmp_path):
-    kept, mine = replace(SEARCH, storage=f"sqlite:///{tmp_path}/search.db"), []
+def test_two_workers_share_the_trials_and_repeat_none(kept):
+    mine = []
 
     def while_another_works(values):
         mine.append(values)

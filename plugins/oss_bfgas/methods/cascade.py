@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 
@@ -122,7 +121,7 @@ class Cascade:
         """The networks whose inputs have all been there lately. The others are running on guesses."""
         lost = {name for name in frame.layout.schedules if np.isnan(frame.tags.raw(name).value).all()}
         gappy = np.isnan(frame.bridged[:, -frame.layout.steps(SETTLING_S) :]).any(axis=1)
-        lost.update(compress(frame.layout.names, gappy))
+        lost.update(frame.layout.names[row] for row in np.flatnonzero(gappy))
         if NCV in self.networks and lost & self.networks[NCV].variables.keys():
             lost.add(NCV_AHEAD)
         return [name for name, network in self.networks.items() if not lost & network.variables.keys()]

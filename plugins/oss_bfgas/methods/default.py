@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -27,7 +28,7 @@ OWN_PENALTY = 60.0
 OTHERS_PENALTY = 400.0
 TREE_ROWS = 16_000
 TREE_SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)
-TREES = {
+TREES: dict[str, Any] = {
     "objective": "huber",
     "alpha": 1.5,
     "learning_rate": 0.12,
@@ -62,7 +63,7 @@ def train(training: Training) -> Fit:
         fitter = partial(fitted_echo, seed=training.seed)
         cascade, levels = fitted_cascade(study, fitter, lambda task: ECHO, GENERATIONS, training.seed)
     training.progress(0.9, "Calibrating the bands")
-    rows = []
+    rows: list[tuple[str | float, ...]] = []
     for name, member in members.items():
         measured, start = frame.ahead(name, checked), frame.start_of_forecast(name, checked)
         apart = disagreement(frame.layout, forecasts[name], levels[name])

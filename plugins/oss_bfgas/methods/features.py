@@ -31,7 +31,7 @@ class Features:
 
     own: Floats
     others: Floats
-    timed: Floats
+    timed: np.ndarray
 
 
 def features(frame: Frame, origins: np.ndarray, horizons: np.ndarray) -> dict[str, Features]:
@@ -115,7 +115,7 @@ def _ripple(frame: Frame, rows: list[int], start: int, stop: int) -> np.ndarray:
         for k in range(RIPPLE_POINTS - 1 - done):
             earlier[k : k + 2] = np.minimum(*earlier[k : k + 2]), np.maximum(*earlier[k : k + 2])
     values = gaps.around(frame.values[rows], origin, offsets[reach:])[:, 0].astype(np.float32)
-    return gaps.or_else(values - earlier[RIPPLE_POINTS // 2])
+    return np.nan_to_num(values - earlier[RIPPLE_POINTS // 2])
 
 
 def _plan(frame: Frame, name: str, origins: np.ndarray, horizons: np.ndarray) -> Floats:

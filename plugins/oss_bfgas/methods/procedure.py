@@ -150,7 +150,8 @@ def _out_of_fold(task: Task, values: Values, forecast: np.ndarray) -> np.ndarray
 
 
 def _search_pages(searches: Mapping[str, list[Trial]], networks: Mapping[str, Network]) -> tuple[Figure, ...]:
-    lines, rows = [], []
+    lines = []
+    rows: list[tuple[str | float, ...]] = []
     for name, trials in searches.items():
         errors, found = np.array([trial.error for trial in trials]), best(trials)
         lines.append(Line(title(name), np.arange(1.0, len(trials) + 1), np.minimum.accumulate(errors)))

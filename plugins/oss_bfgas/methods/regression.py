@@ -12,7 +12,7 @@ def least_absolute(inputs: Floats, target: Floats, penalties: Floats) -> Floats:
     """The weights, by reweighted least squares. Rows without a target are left out."""
     known = ~np.isnan(target)
     inputs, target = inputs[known].astype(np.float32, copy=False), target[known].astype(np.float32)
-    weights = np.zeros(inputs.shape[1])
+    weights: np.ndarray = np.zeros(inputs.shape[1])
     for _ in range(ROUNDS):
         root = np.maximum(np.abs(target - inputs @ weights.astype(np.float32)), SMALL_ERROR) ** -0.5
         weighted = inputs * root[:, None]

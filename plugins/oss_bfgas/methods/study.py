@@ -37,7 +37,7 @@ class Study:
         training.progress(0.0, "Screening the history")
         frame = whole_frame(training.tags, training.settings)
         present = np.isfinite([frame[name] for name in frame.layout.targets])
-        origins = np.flatnonzero(present.any(axis=0)[:-1])
+        origins = np.flatnonzero(present[:, :-1].any(axis=0))
         checked_from = int(origins[int(fitted_share * len(origins))])
         fitted_until = checked_from - len(frame.layout.horizons)
         for name, there in zip(frame.layout.targets, present, strict=True):
@@ -76,7 +76,7 @@ class Study:
         return Fit(parameters, pages, settings.model_dump(exclude_none=True))
 
     def _holder(self, forecasts: dict[str, Floats], limits: Limits, learns: bool) -> tuple[Floats, Floats]:
-        """The level as forecast for each half of the origins from the other half, and the weights from all."""
+        """The level as forecast for each half of the origins by the other, and the weights from all."""
         frame, origins = self.frame, self.checked
         balance = Balance.of(frame, origins, forecasts, limits)
         terms = level_terms(frame, origins, balance, limits)

@@ -44,7 +44,9 @@ def whole_frame(tags: Tags, settings: GasSettings) -> Frame:
     extra = sorted(
         (name for name in tags.names(TAG) if counts[name] >= least), key=lambda name: -counts[name]
     )
-    layout = Layout(step_s, (*core, *sorted(extra[:MOST_TAGS])), schedules=schedules)
+    layout = Layout(
+        step_s, (*core, *sorted(extra[:MOST_TAGS])), schedules=schedules, delays_s=_delays_s(tags, step_s)
+    )
     screen = Screen.fit(layout.names, gridded(layout, tags, end, layout.steps(span_s) + 1), step_s)
     frame = Frame.read(replace(layout, screen=screen), tags, end, span_s)
     targets = tuple(name for name in QUANTITIES if np.isfinite(frame.latest(name)).sum() >= least)
@@ -59,6 +61,14 @@ def whole_frame(tags: Tags, settings: GasSettings) -> Frame:
             f"Give at least {days:.0f} day{'s' * (days >= 1.5)}; weeks are better."
         )
     return replace(frame, layout=replace(frame.layout, targets=targets))
+
+
+def _delays_s(tags: Tags, step_s: float) -> dict[str, float]:
+    """How many whole steps later than the gas network's own signals each tag usually becomes known."""
+    arrived = {name: its for name in (*PACE_SETTERS, *tags.names(TAG)) if len((its := tags.raw(name)).time)}
+    delays = {name: float(np.median(its.known_at - its.time)) for name, its in arrived.items()}
+    least = min(delay for name, delay in delays.items() if name in PACE_SETTERS)
+    return {name: max(round((delays[name] - least) / step_s), 0) * step_s for name in tags.names(TAG)}
 
 
 def _bridged_steps(frame: Frame) -> int:

@@ -19,7 +19,7 @@ ROUTINE_CHANGES = 6
 
 
 class ScheduleEditor(QWidget):
-    """`issued` gives the whole plan from now on, as (signal, value, time), since an issue replaces the last."""
+    """`issued` gives the whole plan from now on, as (signal, value, time): it replaces the last."""
 
     issued = Signal(object)
     finished = Signal()
@@ -125,7 +125,7 @@ class ScheduleEditor(QWidget):
             raise Refusal(f"“{text}” is not a time of day. Type it as 14:30, or type “{NOW}”.")
         today = datetime.fromtimestamp(self._now, self._zone).date()
         for day, fold in ((0, 0), (0, 1), (1, 0)):
-            moment = datetime.combine(today + timedelta(day), time(*map(int, found.groups())), self._zone)
+            moment = datetime.combine(today + timedelta(day), time(int(found[1]), int(found[2])), self._zone)
             if -60 < (ahead := moment.replace(fold=fold).timestamp() - self._now) <= REACH_S:
                 return self._now + ahead
         raise Refusal(f"{text} has passed. Type a later time, or “{NOW}”.")

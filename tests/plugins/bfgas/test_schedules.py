@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from oss_bfgas.schedules import as_issued
 from oss_bfgas.signals import SIGNALS
-from oss_desktop.sdk import Series, Tags
+from oss_desktop.sdk import Quality, Series, Tags
 
 points = st.tuples(st.integers(0, 30), st.integers(0, 9), st.integers(0, 6))
 
@@ -17,3 +17,11 @@ def test_many_moments_at_once_agree_with_the_schedule_of_each(issued):
     for moment, row in zip(moments, planned, strict=True):
         time, value = tags.as_of(moment).schedule("schedule.x")
         np.testing.assert_array_equal(row, np.append(np.nan, value)[time.searchsorted(wanted, "right")])
+
+
+def test_undoing_an_edit_brings_the_plant_s_plan_back():
+    series = Series.of([0, 20, 20, 20], [1, 2, 9, 9], known_at=[0, 0, 5, 6], quality=[0, 0, 0, Quality.BAD])
+    planned = as_issued(
+        Tags({"schedule.x": series}, SIGNALS), "schedule.x", np.array([4.0, 5, 6]), np.full((3, 1), 25.0)
+    )
+    assert planned.ravel().tolist() == [2, 9, 2]

@@ -23,6 +23,12 @@ def test_a_random_walk_shows_no_skill(gas):
     assert abs(skills(model)["Gas flow"]) < 0.06
 
 
+def test_a_tag_that_arrives_late_cannot_leak_the_future(gas):
+    time, walk = 600.0 * np.arange(3000), 400_000 + np.random.default_rng(0).normal(0, 1000, 3000).cumsum()
+    tags = {"bfg_flow": Series.of(time, walk), "tag.laboratory": Series.of(time - 3600, walk, known_at=time)}
+    assert skills(gas.fit(History(tags=tags)))["Gas flow"] < 0.06
+
+
 def test_the_same_data_gives_the_same_model(gas, later):
     history = gas.only(later, "bfg_flow", "blast_flow", every=2)
     assert gas.fit(history).content == gas.fit(history).content
@@ -53,17 +59,22 @@ def test_limits_are_read_off_the_history_unless_they_are_given(gas, model, later
 
 
 def test_a_persistent_error_is_learnt_away_within_bounds(model):
+    member = model.load(Parameters).ensemble.members["bfg_flow"]
+    drift, inputs, agreed = Drift.none(member), np.full(member.scaling.fixed, 2, np.float32), np.zeros(120)
+    for _ in range(100):
+        drift = drift.after(member, inputs, agreed, agreed + member.scale)
+    assert drift.correction(member, inputs, agreed) == pytest.approx(member.scale, rel=0.1)
+    assert drift.correction(member, 1000 * inputs, agreed).max() <= 3.001 * member.scale
+
+
+def test_a_reservoir_that_has_gone_stale_loses_its_share(model):
     member = replace(model.load(Parameters).ensemble.members["bfg_flow"], echo_share=0.5)
-    drift, inputs, apart = (
-        Drift.none(member),
-        np.full(member.scaling.fixed, 2, np.float32),
-        np.full(120, member.scale),
-    )
-    for turn in range(1500):
-        drift = drift.after(member, inputs, apart * (-1) ** turn, np.full(120, member.scale))
-    assert drift.correction(member, inputs, 0 * apart) == pytest.approx(member.scale, rel=0.15)
-    assert drift.correction(member, 0 * inputs, apart).max() < 0.1 * member.scale
-    assert drift.correction(member, 1000 * inputs, 0 * apart).max() <= 3.001 * member.scale
+    drift, inputs = Drift.none(member), np.zeros(member.scaling.fixed, np.float32)
+    apart = np.full(120, 3 * member.scale)
+    assert drift.correction(member, inputs, apart) == pytest.approx(apart / 2)
+    for _ in range(48):
+        drift = drift.after(member, inputs, apart, np.zeros(120))
+    assert drift.correction(member, inputs, apart).max() < 0.05 * apart[0]
 
 
 @pytest.mark.parametrize(
