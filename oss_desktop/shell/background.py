@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class Background(QObject):
-    """One job at a time: the result of a job that was replaced or cancelled, or lost its parent, is dropped."""
+    """One job at a time: the result of one that was replaced, cancelled or orphaned is dropped."""
 
     busy = Signal(bool)
     _finished = Signal(int, object)

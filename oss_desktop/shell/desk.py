@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NoReturn, Protocol
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
@@ -21,7 +21,7 @@ from oss_desktop.engine.messages import (
 )
 from oss_desktop.engine.plant import read_plant
 from oss_desktop.engine.site import Site
-from oss_desktop.sdk import Advice, Display
+from oss_desktop.sdk import API_VERSION, Advice, Display, Sample, Signals, Unit
 
 if TYPE_CHECKING:
     from oss_desktop.engine.plugins import Plugins
@@ -29,6 +29,9 @@ if TYPE_CHECKING:
 POLL_MS = 25
 SILENT_AFTER_S = 2.5
 SILENT = "The engine is not answering. Use the plant's own screens until it is back."
+
+Recorded = Callable[[tuple[Sample, ...]], object]
+Failed = Callable[[str], object]
 
 
 class EngineLink(Protocol):
@@ -60,7 +63,7 @@ class Desk(QObject):
         self.snapshots: dict[str, Snapshot] = {}
         self.plugin_states: tuple[PluginState, ...] | None = None
         self._heard: dict[str, float] = {}
-        self._waiting: dict[int, tuple[Callable[[], object] | None, Callable[[str], object] | None]] = {}
+        self._waiting: dict[int, tuple[Recorded, Failed | None]] = {}
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self.poll)
         self._timer.start()
@@ -77,14 +80,21 @@ class Desk(QObject):
         self,
         command: Command,
         done: Callable[[], object] | None = None,
-        failed: Callable[[str], object] | None = None,
+        failed: Failed | None = None,
     ) -> None:
         """`done` is called once it is journalled. Without `failed`, a refusal goes to the message line."""
-        ticket = self.engine.send(command, self.shift)
-        if done or failed:
-            self._waiting[ticket] = done, failed
+        self.record(command, lambda _: done and done(), failed)
         if isinstance(command, CloseReplay):
             self._forget(command.station)
+
+    def record(self, command: Command, done: Recorded, failed: Failed | None = None) -> None:
+        """Like `send`, but `done` gets the samples that the command added."""
+        self._waiting[self.engine.send(command, self.shift)] = done, failed
+
+    def unit(self, name: str) -> Unit:
+        """That unit; or an empty one, before the plugins are ready or if its plugin failed."""
+        units = {} if self.plugin_states is None else self.plugins.units
+        return units.get(name) or Unit(name, name, API_VERSION, Signals(), (), _never, _never, _never, ())
 
     def notify(self, message: str, problem: bool = False) -> None:
         """Show a sentence on the window's message line. A problem stays until it is dismissed."""
@@ -134,11 +144,11 @@ class Desk(QObject):
                 self.plugins_ready.emit()
             case Notice(message):
                 self.notify(message, problem=True)
-            case Reply(ticket, error):
+            case Reply(ticket, error, samples):
                 done, failed = self._waiting.pop(ticket, (None, None))
                 if error is None:
                     if done:
-                        done()
+                        done(samples)
                 elif failed:
                     failed(error)
                 else:
@@ -147,6 +157,10 @@ class Desk(QObject):
     def _forget(self, station: str) -> None:
         self.snapshots.pop(station, None)
         self._heard.pop(station, None)
+
+
+def _never(*_: object) -> NoReturn:
+    raise AssertionError("the window runs no tracker")
 
 
 def _silenced(last: Snapshot) -> Snapshot:

@@ -1,17 +1,14 @@
 """Choosing files without blocking the window, and saving what is on screen."""
 
-import csv
-import io
 import math
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QBuffer, QIODevice, QSaveFile, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from oss_desktop.sdk import Refusal
-
-FORMULA_STARTS = ("=", "+", "-", "@")
+from oss_desktop.sdk import Refusal, Table
 
 
 def ask_to_open(parent: QWidget, title: str, kinds: str, chosen: Callable[[Path], object]) -> QFileDialog:
@@ -20,6 +17,14 @@ def ask_to_open(parent: QWidget, title: str, kinds: str, chosen: Callable[[Path]
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     dialog.show()
     return dialog
+
+
+def ask_to_open_several(
+    parent: QWidget, title: str, kinds: str, chosen: Callable[[list[Path]], object]
+) -> None:
+    dialog = ask_to_open(parent, title, kinds, lambda _: None)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.filesSelected.connect(lambda names: chosen(list(map(Path, names))))
 
 
 def ask_to_save(parent: QWidget, title: str, suffix: str, chosen: Callable[[Path], object]) -> QFileDialog:
@@ -32,9 +37,9 @@ def ask_to_save(parent: QWidget, title: str, suffix: str, chosen: Callable[[Path
 
 
 def save_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in (columns, *rows))
-    _save(path, text.getvalue().encode("utf-8-sig"))
+    """A missing number stays empty."""
+    table = Table("", tuple(columns), tuple(tuple(map(_cell, row)) for row in rows))
+    _save(path, table.as_csv().encode("utf-8-sig"))
 
 
 def save_png(path: Path, widget: QWidget) -> None:
@@ -43,11 +48,8 @@ def save_png(path: Path, widget: QWidget) -> None:
     _save(path, bytes(buffer.data().data()))
 
 
-def _cell(value: object) -> object:
-    """Text that a spreadsheet would run gets an apostrophe, and a missing number stays empty."""
-    if isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS):
-        return f"'{value}"
-    return "" if isinstance(value, float) and math.isnan(value) else value
+def _cell(value: Any) -> Any:
+    return "" if value is None or (isinstance(value, float) and math.isnan(value)) else value
 
 
 def _save(path: Path, content: bytes) -> None:

@@ -1,0 +1,76 @@
+"""Runs one plant's window, and keeps it running through errors."""
+
+import gc
+import logging
+import signal
+import sys
+import traceback
+from functools import partial
+from importlib import resources
+from types import TracebackType
+
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication, QWidget
+
+from oss_desktop.engine.logs import log_to_file, without_secrets
+from oss_desktop.engine.messages import OpenReplay
+from oss_desktop.engine.site import Site
+from oss_desktop.sdk import Refusal
+from oss_desktop.shell.background import explained
+from oss_desktop.shell.desk import Desk, EngineLink
+from oss_desktop.shell.station.view_pane import ViewPane
+from oss_desktop.shell.window import Window
+
+COLLECT_EVERY_MS = 200
+
+log = logging.getLogger(__name__)
+
+
+def run_window(site: Site, engine: EngineLink, replay: OpenReplay | None) -> Site | None:
+    """Returns the plant to open next, if the user chose one."""
+    app = QApplication.instance() or QApplication(["oss-desktop"])
+    QApplication.setWindowIcon(QIcon(str(resources.files("oss_resources") / "icon.svg")))
+    QApplication.setDesktopFileName("oss-desktop")
+    gc.disable()
+    desk = Desk(site, engine)
+    site.remember()
+    log_to_file(site.home, "window")
+    window = Window(desk)
+    sys.excepthook = partial(show_error, desk)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+    collector = QTimer(window, interval=COLLECT_EVERY_MS)
+    collector.timeout.connect(collect_garbage)
+    collector.start()
+    if replay:
+        desk.open_replay(replay)
+    window.show()
+    gc.freeze()
+    app.exec()
+    sys.excepthook = sys.__excepthook__
+    window.deleteLater()
+    app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    return window.next_site
+
+
+def collect_garbage() -> None:
+    """Python would collect on whichever thread is running, but Qt objects must die on this one."""
+    due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+    if due[0]:
+        gc.collect(2 if due[2] else 1 if due[1] else 0)
+
+
+def show_error(
+    desk: Desk, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    """An error in a unit's view goes to that view's pane, and any other to the message line."""
+    owners = [frame.f_locals.get("self") for frame, _ in traceback.walk_tb(trace)]
+    if not isinstance(error, Refusal):
+        log.error("unexpected error", exc_info=error)
+    traceback.clear_frames(trace)  # a painter left open in one of them would crash Qt
+    for pane in (w for w in QApplication.allWidgets() if isinstance(w, ViewPane)):
+        if not isinstance(error, Refusal) and any(isinstance(o, QWidget) and pane.holds(o) for o in owners):
+            pane.fail(error)
+            return
+    desk.notify(without_secrets(explained(error)), problem=True)

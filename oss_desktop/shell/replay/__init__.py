@@ -1,0 +1,1 @@
+"""Replays a file on the operator's own page."""

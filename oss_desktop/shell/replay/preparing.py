@@ -1,0 +1,108 @@
+"""Turns the user's files and choice of model into a replay that the engine can open. Slow, and free of Qt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from oss_desktop.engine.messages import OpenReplay
+from oss_desktop.engine.plant import Plant
+from oss_desktop.engine.plugins import Plugins
+from oss_desktop.engine.site import DEMO_PLANT
+from oss_desktop.history.dense import write_import
+from oss_desktop.history.files import OtherLayout, read_history
+from oss_desktop.history.importer import import_files
+from oss_desktop.history.mapping import FileMapping, read_mapping
+from oss_desktop.history.questions import Question
+from oss_desktop.history.report import Fate
+from oss_desktop.sdk import Refusal, Unit
+from oss_desktop.shell.replay.choices import DEMO, Choices
+from oss_desktop.store.database import Store
+
+STATION = "Replay ‹file›"  # no station of a plant file can have this name
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """`note` says how plant files were read."""
+
+    replay: OpenReplay
+    note: str
+
+
+def prepare(
+    choices: Choices, plugins: Plugins, plant: Plant, home: Path, scratch: Path
+) -> Prepared | Question:
+    mappings = [path for path in choices.files if path.suffix.lower() == ".toml"]
+    files = [path for path in choices.files if path not in mappings]
+    if len(mappings) > 1 or not files:
+        raise Refusal("Choose a history or the plant's files, with one mapping file at most.")
+    mapping = read_mapping(mappings[0]) if mappings else FileMapping(timezone=str(plant.timezone))
+    names = _signals_of(files[0]) if len(files) == 1 and not mappings else ()
+    unit = _unit(choices.unit or mapping.unit, names, plugins)
+    history, note = files[0], ""
+    if not any(map(unit.signals.find, names)):
+        for question, answer in choices.answers:
+            mapping = mapping.answered(question, answer)
+        try:
+            imported = import_files(
+                files, mapping, unit.signals, suggested=not mappings, other_reader=plugins.read_file
+            )
+        except Question as question:
+            return question
+        write_import(imported.history, history := scratch / f"{files[0].stem}.parquet")
+        pairs = [f"{name} → {rule.signal}" for name, rule in imported.mapping.columns.items() if rule.signal]
+        counts = [
+            f"{count:,} {fate}" for fate in (Fate.DROPPED, Fate.BAD) if (count := imported.report.count(fate))
+        ]
+        note = "; ".join([f"Imported in {imported.mapping.timezone or 'UTC'}", *counts, *pairs])
+    settings = dict(plant.station(choices.station).settings) if choices.station else {}
+    model = _model_file(choices, unit, plant, home, scratch)
+    return Prepared(OpenReplay(STATION, unit.name, history, model, settings), note)
+
+
+def registered(plant: Plant, home: Path) -> list[tuple[str, str, str]]:
+    """The station, id and description of each model in the registry."""
+    found = []
+    with Store.open(plant.database, home) as store:
+        for station, entry in plant.stations.items():
+            listing = store.models.listing(station)
+            for model in map(store.models.get, reversed(listing.added)):
+                marks = ", in service" * (model.id == listing.in_service) + ", twin-trained" * model.simulated
+                found.append(
+                    (station, model.id, f"{entry.title or station}: {model.method} {model.id[:6]}{marks}")
+                )
+    return found
+
+
+def _signals_of(path: Path) -> Sequence[str]:
+    try:
+        return sorted(read_history(path).signals)
+    except OtherLayout:
+        return ()
+
+
+def _unit(chosen: str, names: Sequence[str], plugins: Plugins) -> Unit:
+    """The unit that was chosen, or else the only one that fits the history's signals best."""
+    if chosen:
+        return plugins.unit(chosen)
+    fits = {
+        unit: len({signal.name for name in names if (signal := unit.signals.find(name))})
+        for unit in plugins.units.values()
+    }
+    best = [unit for unit, fit in fits.items() if fit == max(fits.values()) > 0]
+    if len(best) != 1:
+        raise Refusal("These files do not say which unit they are from. Choose the unit above.")
+    return best[0]
+
+
+def _model_file(choices: Choices, unit: Unit, plant: Plant, home: Path, scratch: Path) -> Path | None:
+    if choices.model == DEMO:
+        demo = DEMO_PLANT.with_name(f"{unit.name}.ossmodel")
+        return demo if demo.exists() else None
+    if isinstance(choices.model, str):
+        with Store.open(plant.database, home) as store:
+            (path := scratch / f"{choices.model}.ossmodel").write_bytes(
+                store.models.get(choices.model).content
+            )
+        return path
+    return choices.model

@@ -1,0 +1,36 @@
+"""What a scene puts on one trend."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from oss_desktop.engine.messages import Mark
+from oss_desktop.sdk import MINUTE_S, Curve, Scene
+from oss_desktop.widgets.traces import Picture, Span, Trace
+
+LEAST_SPAN_S = 20 * MINUTE_S
+
+
+def picture_of(trend: str, scene: Scene, marks: Iterable[Mark] = ()) -> Picture:
+    """Timed predictions make the forecast band, unless the unit has drawn its own."""
+    curves = [curve for curve in scene.display.curves if curve.trend == trend and len(curve.time)]
+    timed = [p for p in scene.advice.predictions if p.name == trend and p.for_time is not None]
+    if timed and not any(curve.role == "forecast" for curve in curves):
+        columns = np.array([(p.for_time, p.value, p.low, p.high) for p in timed], float).T
+        curves.append(Curve(trend, "Forecast", columns[0], columns[1], columns[2], columns[3], "forecast"))
+    measured = [curve.label for curve in curves if curve.role in ("measured", "reading")]
+    return Picture(
+        [Trace(curve, measured.index(curve.label) if curve.label in measured else 0) for curve in curves],
+        next(((target.low, target.high) for target in scene.display.targets if target.name == trend), None),
+        [(mark.time, mark.label) for mark in marks if mark.trend == trend],
+        scene.now,
+    )
+
+
+def time_range(pictures: Iterable[Picture], scene: Scene) -> Span:
+    """From the start of the heat or of the curves to the end of the forecast."""
+    curves = (trace.curve for picture in pictures for trace in picture.traces if len(trace.curve.time))
+    times = [scene.now, *(float(time) for curve in curves for time in curve.time[[0, -1]])]
+    start = min([*times, scene.heat.opened] if scene.heat.id else times)
+    span = max(max(times) - start, LEAST_SPAN_S)
+    return start - 0.02 * span, start + 1.03 * span

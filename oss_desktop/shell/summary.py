@@ -1,0 +1,114 @@
+"""A snapshot in the operator's words, as both the tile and the station page show it."""
+
+from typing import NamedTuple
+
+from oss_desktop.engine.messages import Snapshot
+from oss_desktop.sdk import Action, Prediction, Scene, Unit
+from oss_desktop.shell.alarms import standing
+from oss_desktop.widgets import Label, clock, duration, number, theme
+
+TWIN_TRAINED = "TWIN-TRAINED MODEL"
+NOW_WITHIN_S = 1.0
+
+
+class Expected(NamedTuple):
+    title: str
+    prediction: Prediction
+    target: tuple[float, float] | None
+
+
+class Headline(NamedTuple):
+    """`colour` names one of the theme's. `action` is what may be accepted."""
+
+    text: str
+    detail: str
+    colour: str
+    action: Action | None = None
+
+
+def is_current(snapshot: Snapshot) -> bool:
+    return not (snapshot.stale or snapshot.failure)
+
+
+def headline(snapshot: Snapshot) -> Headline:
+    advice, shape = snapshot.scene.advice, theme.SHAPES["high"]
+    if snapshot.failure:
+        return Headline(f"{shape} STATION FAILED", snapshot.failure, "high")
+    if snapshot.stale:
+        cause = advice.abstained or "The data is not current. Use the plant's own screens until it is back."
+        return Headline(f"{shape} STALE: NO ADVICE", cause, "high")
+    if advice.action:
+        return Headline(str(advice.action), _extras(advice.action), "text", advice.action)
+    if advice.predictions:
+        return Headline("No action advised", advice.abstained or "", "muted")
+    return Headline("No advice", advice.abstained or "", "muted")
+
+
+def expected(snapshot: Snapshot, unit: Unit) -> list[Expected]:
+    """The main figure first, and its last forecast; then the first prediction of every other name."""
+    scene, titles = snapshot.scene, {trend.name: trend.title for trend in unit.trends}
+    by_name: dict[str, list[Prediction]] = {name: [] for name in titles}
+    for prediction in scene.advice.predictions if is_current(snapshot) else ():
+        by_name.setdefault(prediction.name, []).append(prediction)
+    series = [same for same in by_name.values() if same]
+    chosen = [same[0] for same in series]
+    if series and len(series[0]) > 1:
+        chosen.insert(1, series[0][-1])
+    targets = {target.name: (target.low, target.high) for target in scene.display.targets}
+    return [
+        Expected(f"{titles.get(p.name) or phrase(p.name)} {_when(p, scene)}", p, targets.get(p.name))
+        for p in chosen
+    ]
+
+
+def subject(snapshot: Snapshot, unit: Unit) -> str:
+    heat = snapshot.scene.heat.id
+    return f"{unit.heat_word.capitalize()} {heat}" if heat else ""
+
+
+def phrase(name: str) -> str:
+    return name[:1].upper() + name[1:].replace("_", " ")
+
+
+def show_mode(badge: Label, snapshot: Snapshot) -> None:
+    badge.setText(snapshot.mode.upper())
+    theme.mark(badge, "badge", snapshot.mode.value)
+
+
+def show_age(badge: Label, snapshot: Snapshot) -> None:
+    age = "no data" if snapshot.data_age_s is None else f"data {duration(max(0, snapshot.data_age_s))} old"
+    badge.setText(f"{theme.SHAPES['high']} STALE · {age}" if snapshot.stale else age)
+    theme.mark(badge, "badge", "high" if snapshot.stale else "quiet")
+
+
+def show_alarms(badge: Label, snapshot: Snapshot) -> None:
+    alarms = standing(snapshot.alarms)
+    priority = alarms[0].alarm.priority if alarms else "low"
+    badge.say(f"{theme.SHAPES[priority]} {len(alarms)} ALARM{'S' * (len(alarms) > 1)}" if alarms else "")
+    theme.mark(badge, "badge", priority)
+
+
+def show_model(badge: Label, snapshot: Snapshot) -> None:
+    badge.say(TWIN_TRAINED if snapshot.model and snapshot.model.simulated else "")
+    theme.mark(badge, "badge", "twin")
+
+
+def _when(prediction: Prediction, scene: Scene) -> str:
+    if prediction.for_time is None:
+        return "expected"
+    if abs(prediction.for_time - scene.now) < NOW_WITHIN_S:
+        return "now"
+    return f"at {clock(prediction.for_time, scene.zone, '%H:%M')}"
+
+
+def _extras(action: Action) -> str:
+    """The contract gives materials in kg and oxygen in Nm³."""
+    parts = []
+    for name, value in action.extras.items():
+        if isinstance(value, int | float):
+            parts.append(f"{phrase(name)} {number(value)}{' Nm³' * (name == 'oxygen')}")
+        else:
+            parts += [
+                f"{item} {number(amount)}{' kg' * (name == 'materials')}" for item, amount in value.items()
+            ]
+    return "  ·  ".join(parts)

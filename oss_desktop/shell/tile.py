@@ -1,0 +1,91 @@
+"""A station on the plant page: its advice, main figure, small trend and health."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from oss_desktop.engine.messages import Snapshot
+from oss_desktop.shell import summary
+from oss_desktop.shell.big_text import BigText, ExpectedFigure
+from oss_desktop.shell.desk import Desk
+from oss_desktop.shell.pages import STATION
+from oss_desktop.shell.station.pictures import picture_of, time_range
+from oss_desktop.widgets import Label, Panel, row, theme
+from oss_desktop.widgets.traces import Picture
+
+LEAST_SIZE = (340, 270)
+
+
+class Tile(Panel):
+    def __init__(self, desk: Desk, station: str, title: str) -> None:
+        super().__init__()
+        self._desk, self._station = desk, station
+        self.headline, self.figure, self._spark = BigText(), ExpectedFigure(), _Spark()
+        self._subject, self.detail = Label(role="muted"), Label(role="muted", wrap=True)
+        self._mode, self._age, self._alarms, self._model = Label(), Label(), Label(), Label()
+        name = Label(title, "heading")
+        for label in (name, self._subject, self.detail):
+            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.detail.setFixedHeight(2 * self.fontMetrics().height())
+        head, foot = row(name, self._alarms, self._mode), row(self._model, None, self._age)
+        head.setStretch(0, 1)
+        self.body.setContentsMargins(14, 14, 14, 10)
+        self.body.setSpacing(4)
+        self.body.addLayout(head)
+        for part in (self._subject, self.headline, self.detail, self.figure):
+            self.body.addWidget(part)
+        self.body.addWidget(self._spark, 1)
+        self.body.addLayout(foot)
+        self.headline.say("Starting…", "muted")
+        self.setMinimumSize(*LEAST_SIZE)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAccessibleName(title)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        unit, scene = self._desk.unit(snapshot.unit), snapshot.scene
+        headline, figures = summary.headline(snapshot), summary.expected(snapshot, unit)
+        self._subject.setText(
+            "  ·  ".join(filter(None, (summary.subject(snapshot, unit), *scene.display.facts)))
+        )
+        self.headline.say(headline.text, headline.colour)
+        if snapshot.problems and summary.is_current(snapshot) and not (headline.action and headline.detail):
+            self.detail.say(f"{theme.SHAPES['medium']} {snapshot.problems[0]}", "warning")
+        else:
+            self.detail.say(headline.detail or next(iter(scene.advice.reasons), " "), "muted")
+        self.figure.say(figures[0] if figures else None)
+        summary.show_mode(self._mode, snapshot)
+        summary.show_age(self._age, snapshot)
+        summary.show_alarms(self._alarms, snapshot)
+        summary.show_model(self._model, snapshot)
+        picture = picture_of(unit.trends[0].name, scene) if unit.trends else Picture()
+        self._spark.draw(picture, time_range([picture], scene))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        scale = max(0.85, min(self.height() / 320, self.width() / 380, 2.0))
+        self.headline.setFixedHeight(round(40 * scale))
+        self.figure.setFixedHeight(round(62 * scale))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._desk.show_page(STATION + self._station)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._desk.show_page(STATION + self._station)
+        else:
+            super().keyPressEvent(event)
+
+
+class _Spark(QWidget):
+    picture, times = Picture(), (0.0, 1.0)
+
+    def draw(self, picture: Picture, times: tuple[float, float]) -> None:
+        self.picture, self.times = picture, times
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.picture.traces and self.height() > 0:
+            with QPainter(self) as painter:
+                values = self.picture.value_range(*self.times, self.width())
+                self.picture.paint(painter, QRectF(self.rect()), self.times, values)

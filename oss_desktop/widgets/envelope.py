@@ -1,0 +1,78 @@
+"""Thins a long series to its least and greatest value in each pixel, so that no spike or gap is lost."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from oss_desktop.sdk import Floats
+
+_COARSER = 8  # each prepared level is this much coarser than the one before
+_FEW = 20_000  # thinning this many points takes less than a frame can notice
+
+
+class Points(NamedTuple):
+    """In time order. NaN is a gap."""
+
+    time: Floats
+    value: Floats
+
+    def within(self, start: float, end: float) -> "Points":
+        """With one more point at each end, so that a line runs on past the edge."""
+        part = slice(
+            max(0, int(self.time.searchsorted(start)) - 1), int(self.time.searchsorted(end, "right")) + 1
+        )
+        return Points(self.time[part], self.value[part])
+
+
+def thinned(points: Points, step: float) -> Points:
+    """Two points for each step of time. A gap ends a step early, so it keeps its true length."""
+    time, value = points
+    if len(time) < 3:
+        return points
+    first, last = math.floor(time[0] / step), math.floor(time[-1] / step)
+    missing = np.isnan(value)
+    begins = np.append(True, missing[1:] != missing[:-1])
+    if last - first < len(time) // 4:
+        begins[time.searchsorted(np.arange(first + 1, last + 1) * step).clip(max=len(time) - 1)] = True
+    else:
+        begins[1:] |= np.diff(np.floor(time / step)) > 0
+    starts = np.flatnonzero(begins)
+    if 2 * len(starts) >= len(time):
+        return points
+    ends = np.append(starts[1:], len(time)) - 1
+    least, greatest = np.minimum.reduceat(value, starts), np.maximum.reduceat(value, starts)
+    rising = value[starts] <= value[ends]
+    return Points(
+        np.column_stack((time[starts], time[ends])).ravel(),
+        np.column_stack((np.where(rising, least, greatest), np.where(rising, greatest, least))).ravel(),
+    )
+
+
+class Envelope:
+    """Steps are fixed in time, so a line does not shimmer as it scrolls, and the last answer serves again."""
+
+    def __init__(self, time: Floats, value: Floats) -> None:
+        self.points = Points(time, value)
+        self._levels = [(0.0, self.points)]
+        self._last = (0.0, 0.0, 0.0, self.points)
+
+    def visible(self, start: float, end: float, pixels: float) -> Points:
+        span = end - start
+        step = 2 ** (math.floor(4 * math.log2(span / max(pixels, 1))) / 4)
+        last_step, low, high, points = self._last
+        if step != last_step or start < low or end > high:
+            low, high = start - span / 4, end + span / 4
+            points = thinned(self._level(step / 2).within(low, high), step)
+            self._last = step, low, high, points
+        return points.within(start, end)
+
+    def _level(self, step: float) -> Points:
+        """The coarsest level that is no coarser than the step. Each is made when it is first needed."""
+        while len((top := self._levels[-1])[1].time) > _FEW:
+            time = self.points.time
+            coarser = top[0] * _COARSER or (time[-1] - time[0]) / len(time) * _COARSER
+            if not 0 < coarser <= step:
+                break
+            self._levels.append((coarser, thinned(top[1], coarser)))
+        return next(points for size, points in reversed(self._levels) if size <= step)

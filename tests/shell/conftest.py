@@ -1,0 +1,52 @@
+import multiprocessing
+import threading
+
+import pytest
+from plants import PATIENCE_S, dense_model, live_station, site_with
+
+from oss_desktop.engine.client import Engine
+from oss_desktop.shell.desk import Desk
+from oss_desktop.shell.window import Window
+
+
+@pytest.fixture
+def wait(qtbot):
+    """Runs the event loop until the condition holds, and returns its value."""
+
+    def until(condition):
+        qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_S * 1000)
+        return condition()
+
+    return until
+
+
+@pytest.fixture
+def site(tmp_path, dense_plugin):
+    """One live station, `one`, with a model in service. Override this for another plant."""
+    return site_with(tmp_path / "plant", live_station("one"), one=dense_model())
+
+
+@pytest.fixture
+def desk(qapp, site, wait):
+    """A desk on a real engine. A thread or process that outlives the test fails it."""
+    threads, processes = set(threading.enumerate()), set(multiprocessing.active_children())
+    desk = Desk(site, Engine(site))
+    try:
+        wait(lambda: desk.plugin_states is not None)
+        yield desk
+    finally:
+        desk.close()
+    for thread in set(threading.enumerate()) - threads:
+        thread.join(30)
+    assert set(threading.enumerate()) <= threads
+    assert set(multiprocessing.active_children()) <= processes
+
+
+@pytest.fixture
+def window(desk, qtbot):
+    """`window.page(name)` builds a page at once; `window.show_page(name)` shows it."""
+    window = Window(desk)
+    qtbot.addWidget(window)
+    window.resize(1366, 768)
+    window.show()
+    return window
