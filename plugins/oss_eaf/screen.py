@@ -11,8 +11,6 @@ from oss_eaf.settings import EafSettings, Grade
 from oss_eaf.stages import Melt, Stage, melt_at, probe_after, stages_of
 from oss_eaf.state import Countdown, EafState, Element
 
-TAPPING_RANGE_K = 30.0  # below the overheating limit
-
 
 def display_of(heat: Heat, advice: Advice, now: float, settings: EafSettings) -> Display:
     flow, grade = settings.oxygen_flow_nm3_min, settings.grade(heat.text("grade"))
@@ -39,13 +37,7 @@ def display_of(heat: Heat, advice: Advice, now: float, settings: EafSettings) ->
     else:
         span = now, now + (dose or 0.0) / flow * MINUTE_S
     curves = (*_trails(heat, stages, melts, span[0]), *_forecasts(melt, advice, span))
-    targets: tuple[Target, ...] = ()
-    if grade:
-        hottest = grade.temperature_max
-        targets = (
-            Target("C", grade.carbon_low, grade.carbon_high),
-            Target("temperature", hottest - TAPPING_RANGE_K, hottest),
-        )
+    targets = (Target("C", grade.carbon_low, grade.carbon_high),) if grade else ()
     return Display(state, curves, targets, tuple(_facts(heat, stages, melt, settings)))
 
 
