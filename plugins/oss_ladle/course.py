@@ -1,0 +1,102 @@
+"""A heat's samples, folded into what the heat balance needs."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from oss_desktop.sdk import MINUTE_S, Heat, Sample
+from oss_ladle.ledger import Ledger
+
+LONGEST_ARC_S = 40 * MINUTE_S  # beyond this, the signal that it stopped has been lost
+
+
+class Arc(NamedTuple):
+    """One arc period. `end` is infinite while it burns, and `mwh` NaN until it is reported."""
+
+    start: float
+    end: float
+    mwh: float
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """`began` is the first work at the furnace. `idle_min` is how long the furnace had stood idle by then,
+    and `empty_min` how long since the ladle's previous heat; NaN where that is unknown.
+    """
+
+    began: float
+    lead_min: float
+    probes: list[Sample]
+    arcs: list[Arc]
+    additions: list[Sample]
+    mass_kg: float | None
+    grade: str | None
+    ladle: str | None
+    departed: float | None
+    empty_min: float = math.nan
+    idle_min: float = math.nan
+
+    @property
+    def arcing(self) -> bool:
+        return bool(self.arcs) and self.arcs[-1].end == math.inf
+
+    @property
+    def disturbed(self) -> float:
+        """When the arc or an addition last changed the temperature."""
+        return max(self.arcs[-1].end if self.arcs else -math.inf, self.added)
+
+    @property
+    def added(self) -> float:
+        return self.additions[-1].time if self.additions else -math.inf
+
+    def before(self, time: float) -> "Course":
+        """The course without what happened from that time on."""
+        started = [arc for arc in self.arcs if arc.start < time]
+        return replace(
+            self,
+            probes=[probe for probe in self.probes if probe.time < time],
+            arcs=[arc if arc.end <= time else Arc(arc.start, math.inf, math.nan) for arc in started],
+            additions=[addition for addition in self.additions if addition.time < time],
+            departed=self.departed if self.departed is not None and self.departed < time else None,
+        )
+
+
+def course_of(heat: Heat, ledger: Ledger) -> Course:
+    probes, additions, arcs = heat.all("temperature"), heat.all("addition."), _arcs(heat)
+    firsts = [events[0][0] for events in (probes, additions, arcs) if events]
+    began = min(firsts) if firsts else heat.opened
+    departed = heat.ended
+    if departed is None and (arrivals := heat.all("caster_temperature")):
+        departed = max((p.time for p in probes if p.time <= arrivals[0].time), default=began)
+    if departed is not None and arcs and arcs[-1].end == math.inf:
+        arcs[-1] = arcs[-1]._replace(end=max(departed, arcs[-1].start))
+    return Course(
+        began=began,
+        lead_min=(began - heat.opened) / MINUTE_S,
+        probes=probes,
+        arcs=arcs,
+        additions=additions,
+        mass_kg=heat.value("mass"),
+        grade=heat.text("grade"),
+        ladle=heat.text("ladle_id"),
+        departed=departed,
+        empty_min=ledger.empty_min(heat.text("ladle_id"), began, heat.id),
+        idle_min=ledger.idle_min(began, heat.id),
+    )
+
+
+def _arcs(heat: Heat) -> list[Arc]:
+    """Energy with no `arc_on` before it becomes a period without length."""
+    arcs: list[Arc] = []
+    for sample in sorted(heat.all("arc_energy") + heat.all("arc_on"), key=lambda s: s.time):
+        burning = bool(arcs) and arcs[-1].end == math.inf
+        if sample.signal == "arc_on":
+            if sample.value and not burning:
+                arcs.append(Arc(sample.time, math.inf, math.nan))
+            elif not sample.value and burning:
+                arcs[-1] = Arc(arcs[-1].start, sample.time, math.nan)
+        elif arcs and math.isnan(arcs[-1].mwh):
+            arcs[-1] = Arc(arcs[-1].start, min(arcs[-1].end, sample.time), sample.value)
+        else:
+            arcs.append(Arc(sample.time, sample.time, sample.value))
+    return arcs

@@ -1,0 +1,79 @@
+"""What the screen shows beside the advice: the estimate's trail, the path to the caster and the section."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from oss_desktop.sdk import MINUTE_S, Advice, Curve, Display, Heat, Target
+from oss_ladle.course import Course
+from oss_ladle.forecast import Forecast
+from oss_ladle.probes import track
+from oss_ladle.settings import LadleSettings
+from oss_ladle.state import LadleState, Path
+
+TRAIL_POINTS = 160
+PROBES_IN_TRAIL = 15
+FILLED_MIN_BEFORE = 10.0  # from tapping to the first work at the furnace
+
+
+def display(
+    heat: Heat, course: Course, forecast: Forecast | None, advice: Advice, settings: LadleSettings
+) -> Display:
+    mass, ladle = (
+        course.mass_kg and f"{course.mass_kg / 1000:.1f} t",
+        course.ladle and f"Ladle {course.ladle}",
+    )
+    facts = tuple(str(fact) for fact in (course.grade, mass, ladle) if fact)
+    target = heat.value("target_temperature")
+    window = None if target is None else (target - settings.window_c, target + settings.window_c)
+    targets = [Target("caster_temperature", *window)] if window else []
+    if forecast is None:
+        return Display(targets=tuple(targets), facts=facts)
+
+    leaves = course.departed
+    if leaves is None and forecast.journey:
+        leaves = forecast.journey.leaves
+    if "departure_min" in advice.figures:
+        leaves = forecast.now + advice.figures["departure_min"] * MINUTE_S
+        aim = advice.figures["departure_temperature"]
+        targets.append(Target("temperature", aim - settings.window_c, aim + settings.window_c))
+    path = _path(forecast, advice, leaves)
+    age_min = (forecast.now - course.began) / MINUTE_S + FILLED_MIN_BEFORE
+    field = forecast.estimate.model.section.field(age_min, course.empty_min, float(path.value[0]))
+    curves = [_trail(forecast)]
+    if rejected := forecast.estimate.track.rejected:
+        times, values = np.array([(probe.time, probe.value) for probe in rejected]).T
+        curves.append(Curve("temperature", "Rejected probe", times, values, role="pending"))
+    return Display(LadleState(field, path, leaves, window), tuple(curves), tuple(targets), facts)
+
+
+def _path(forecast: Forecast, advice: Advice, leaves: float | None) -> Path:
+    caster, now = advice.prediction("caster_temperature"), forecast.now
+    end = max(caster.for_time or now, now) if caster else now + 20 * MINUTE_S
+    times = sorted({*np.linspace(now, end, 7).tolist(), min(max(leaves or now, now), end)})
+    points = forecast.temperatures(times, leaves)
+    if caster:
+        points.append(caster._replace(for_time=end))
+    return Path(*np.array([(point.for_time, point.value, point.low, point.high) for point in points]).T)
+
+
+def _trail(forecast: Forecast) -> Curve:
+    """The balance from each probe to the next, ending on the present estimate."""
+    course, estimate, now = forecast.course, forecast.estimate, forecast.now
+    probes = course.probes[-PROBES_IN_TRAIL:]
+    edges = [*(probe.time for probe in probes), estimate.now]
+    step = max((edges[-1] - edges[0]) / TRAIL_POINTS, 10.0)
+    times, values = [], []
+    for probe, end in zip(probes, edges[1:], strict=True):
+        span = np.append(np.arange(probe.time, end, step), end)
+        level = np.full(len(span), probe.value)
+        if estimate.model.follows:
+            known = replace(course, probes=[p for p in course.probes if p.time <= probe.time])
+            level = np.array(track(estimate.model.balance, known, span.tolist(), estimate.now).value)
+        times.append(span)
+        values.append(level)
+    values[-1] += (estimate.value(estimate.now) - values[-1][-1]) * np.linspace(1, 0, len(values[-1]))[::-1]
+    if now > estimate.now:
+        times.append(np.array([now]))
+        values.append(np.array([forecast.temperatures([now], course.departed)[0].value]))
+    return Curve("temperature", "Estimate", np.concatenate(times), np.concatenate(values))

@@ -1,0 +1,1 @@
+"""The ways to train the ladle unit."""

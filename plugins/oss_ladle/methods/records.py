@@ -1,0 +1,125 @@
+"""Training rows, folded by the tracker's own code from what was known at the time."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from oss_desktop.learning.intervals import Calibrator
+from oss_desktop.sdk import MINUTE_S, Heat, Refusal, Sample, Training
+from oss_ladle.course import Course, course_of
+from oss_ladle.forecast import Estimate, Journey
+from oss_ladle.ledger import Ledger
+from oss_ladle.parameters import Parameters, Transport
+from oss_ladle.tracker import LONGEST_WAY_MIN
+from oss_ladle.transport import Timing, Trip
+
+FEWEST_HEATS = 10
+FEWEST_ARRIVALS = 10
+QUANTILES = np.linspace(0.01, 0.99, 51)
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    heat: Heat
+    course: Course
+
+    def known_before(self, probe: Sample) -> Course:
+        """The course just before that probe."""
+        if any(s.time < probe.time <= s.known_at for s in self.heat.log):
+            return self.known_at(probe.time - 1e-3)
+        return self.course.before(probe.time)
+
+    def known_at(self, time: float) -> Course:
+        course = course_of(self.heat.as_of(time), Ledger())
+        return replace(course, empty_min=self.course.empty_min, idle_min=self.course.idle_min)
+
+
+@dataclass(frozen=True, eq=False)
+class Arrival:
+    """A heat as it was known when it left, and what the caster then measured."""
+
+    heat: Heat
+    estimate: Estimate
+    departed: float
+    measured: Sample
+    final_plan: Sample | None
+
+    @property
+    def trip(self) -> Trip:
+        return self.estimate.trip(self.departed)
+
+    @property
+    def minutes(self) -> float:
+        return (self.measured.time - self.trip.start) / MINUTE_S
+
+    @property
+    def drop(self) -> float:
+        return self.trip.temperature - self.measured.value
+
+    def error(self, transport: Transport) -> float:
+        """Of the prediction at departure, when only the planned time was known, over its spread."""
+        value, spread = Journey(self.estimate, transport, self.heat, self.departed, 0.0).arrival(
+            self.departed
+        )
+        return (self.measured.value - value) / spread
+
+
+def records_of(training: Training) -> list[Record]:
+    ledger, records = Ledger(), []
+    for heat in training.heats:
+        if heat.all("temperature"):
+            records.append(Record(heat, course_of(heat, ledger)))
+            ledger.note(heat)
+    if len(records) < FEWEST_HEATS:
+        raise Refusal(
+            f"Only {len(records)} heats have a `temperature` between 1400 and 1780 °C, and training needs "
+            f"{FEWEST_HEATS}. Check the signal's name and unit, or give a longer history."
+        )
+    return records
+
+
+def arrivals_of(records: Sequence[Record], model: Parameters) -> list[Arrival]:
+    arrivals = []
+    for record in records:
+        measured, departed = record.heat.all("caster_temperature"), record.course.departed
+        if not measured or departed is None or measured[0].time <= departed:
+            continue
+        course = replace(record.known_at(departed), departed=departed)
+        if course.probes and (estimate := Estimate(model, course, departed)).usable:
+            plan = record.heat.as_of(measured[0].time - 1).latest("casting_time")
+            arrivals.append(Arrival(record.heat.as_of(departed), estimate, departed, measured[0], plan))
+    return [arrival for arrival in arrivals if 0 < arrival.minutes < LONGEST_WAY_MIN]
+
+
+def timing_of(arrivals: Sequence[Arrival]) -> Timing:
+    ways, delays, revised = [], [], []
+    for arrival in arrivals:
+        time, planned, final = arrival.measured.time, arrival.heat.value("casting_time"), arrival.final_plan
+        if planned is not None and abs(time - planned) < LONGEST_WAY_MIN * MINUTE_S:
+            delays.append((time - planned) / MINUTE_S)
+            time = planned if planned > arrival.departed else time
+        if final and final.known_at > arrival.departed:
+            revised.append((arrival.measured.time - final.value) / MINUTE_S)
+        ways.append((time - arrival.departed) / MINUTE_S)
+    delays = delays or [0.0]
+    shortest, usual, longest = np.quantile(ways, [0.05, 0.5, 0.95]).tolist()
+    late, still_late = (
+        np.quantile(delays, QUANTILES),
+        np.quantile(revised if len(revised) > 4 else delays, QUANTILES),
+    )
+    return Timing(shortest, usual, longest, late, still_late)
+
+
+def calibrated(arrivals: Sequence[Arrival], fit: Callable[[Sequence[Arrival]], Transport]) -> Transport:
+    """Fitted on all the arrivals, with the errors that a fit on the first 70% makes on the rest."""
+    split = int(0.7 * len(arrivals))
+    earlier = fit(arrivals[:split])
+    return replace(fit(arrivals), errors=calibrator([arrival.error(earlier) for arrival in arrivals[split:]]))
+
+
+def calibrator(errors: Sequence[float], usual: float = 1.0) -> Calibrator:
+    """Too few errors for a 90% quantile are made up with wide ones, on a scale of `usual` or more."""
+    size = max([usual, *np.abs(errors)[: 20 * (len(errors) < 20)]])
+    filler = size * np.resize([1.8, -0.3, 1.0, -1.3, 0.6], max(20 - len(errors), 0))
+    return Calibrator.of(np.append(filler, errors), window=400, rate=0.01)

@@ -1,0 +1,69 @@
+"""The inputs from which boosted trees learn what the heat balance misses."""
+
+import math
+
+import numpy as np
+
+from oss_desktop.sdk import MINUTE_S, Floats
+from oss_ladle.balance import ARC_TIME, ENERGY, TERMS, Balance
+from oss_ladle.course import Course
+from oss_ladle.probes import Track
+
+INPUTS = (
+    "Estimate",
+    "Last probe less the estimate",
+    "Change since the last probe",
+    "Last probe, carried on, less the estimate",
+    "Surprise of the last probe",
+    "Surprise of the probe before",
+    "Probes so far",
+    "Time since the last probe",
+    "Time between the last two probes",
+    "Time since the arc",
+    "Time since an addition",
+    "First probe",
+    "This heat's cooling rate",
+    "Uncertainty",
+    "Energy of the last arc period",
+    "Mean arc power",
+    "Furnace idle time",
+    "Ladle empty time",
+    "Unmixed energy at the last probe, 0.7 min",
+    "Unmixed energy at the last probe, 3 min",
+)
+
+
+def input_names(balance: Balance) -> list[str]:
+    terms = [*TERMS, *(name.removeprefix("addition.") for name in balance.materials)]
+    return [*INPUTS, *(f"{term}, {span}" for span in ("since the last probe", "in all") for term in terms)]
+
+
+def inputs(course: Course, tracked: Track, now: float) -> Floats:
+    """The first time of the track must be `now`, and it must have accepted a probe."""
+    accepted, reading, value = tracked.accepted, tracked.reading, tracked.value[0]
+    last, row = accepted[-1], len(course.probes)
+    then, total = tracked.terms[reading.true[-1]], tracked.terms[row]
+    change = tracked.modelled[row] - tracked.modelled[reading.true[-1]]
+    surprises = (0.0, 0.0, *reading.surprises[1:])
+    arc = course.arcs[-1] if course.arcs else None
+    own = (
+        value,
+        last.value - value,
+        change,
+        last.value + change - value,
+        surprises[-1],
+        surprises[-2],
+        len(accepted),
+        (now - last.time) / MINUTE_S,
+        (last.time - accepted[-2].time) / MINUTE_S if len(accepted) > 1 else math.nan,
+        max(now - arc.end, 0.0) / MINUTE_S if arc else math.nan,
+        (now - course.added) / MINUTE_S if course.additions else math.nan,
+        accepted[0].value,
+        reading.belief.rate,
+        tracked.variance[0],
+        arc.mwh if arc else math.nan,
+        total[ENERGY] / total[ARC_TIME] if total[ARC_TIME] else math.nan,
+        course.idle_min,
+        course.empty_min,
+    )
+    return np.concatenate([own, then[9:11], total - then, total])

@@ -1,0 +1,1 @@
+"""The ladle unit on screen."""
