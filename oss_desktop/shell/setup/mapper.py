@@ -141,12 +141,12 @@ class Mapper(QWidget):
     def _cells(self, name: str) -> tuple[str, str, str, str]:
         signal, tag = find_signal(name, self._unit.signals), self.tags.get(name)
         if tag is None:
-            needed = signal.essential if signal else name == HEAT
+            needed = signal.essential if signal else not any(other.heat for other in self.tags.values())
             return (
                 f"{name}<name>" if name.endswith(".") else name,
                 "",
                 "",
-                "needed for advice" if needed else "",
+                "needed, from this or another source" if needed else "",
             )
         try:
             binding = None if name == HEAT else bind(name, self.tags, self._unit.signals, self._zone)

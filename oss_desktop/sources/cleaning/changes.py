@@ -43,23 +43,27 @@ class Change(NamedTuple):
 class Trace:
     """One tag's latest changes, in time order."""
 
-    def __init__(self) -> None:
+    def __init__(self, together_s: float) -> None:
         self.changes: list[Change] = []
+        self._together_s = together_s
 
     def add(self, change: Change) -> None:
+        """A live change that is stamped in the past is still the tag's value from now on."""
         insort(self.changes, change, key=by_time)
+        if change.origin is Origin.LIVE and self.changes[-1] is not change:
+            self.changes.append(change._replace(time=self.changes[-1].time + self._together_s))
 
     def at(self, time: float) -> Change | None:
         index = bisect_right(self.changes, time, key=by_time)
         return self.changes[index - 1] if index else None
 
-    def near(self, time: float, together_s: float) -> Change | None:
+    def near(self, time: float) -> Change | None:
         """The value at that time, unless the next change came with it and is the closer one."""
         index = bisect_right(self.changes, time, key=by_time)
         before = self.changes[index - 1] if index else None
         if index < len(self.changes):
             wait = self.changes[index].time - time
-            if wait <= together_s and (before is None or wait < time - before.time):
+            if wait <= self._together_s and (before is None or wait < time - before.time):
                 return self.changes[index]
         return before
 

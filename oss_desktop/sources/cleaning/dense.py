@@ -20,13 +20,14 @@ class Dense:
     `time` is that of the last change, and `said` that of the last sample.
     """
 
-    __slots__ = ("_held", "binding", "pending", "said", "time")
+    __slots__ = ("_held", "_overtaken", "binding", "pending", "said", "time")
 
     def __init__(self, binding: Binding, journalled_until: float) -> None:
         self.binding = binding
         self.time = self.said = journalled_until
         self.pending: list[tuple[float, float, int]] = []
         self._held: tuple[float, int] | None = None
+        self._overtaken = False  # a sample of the old value has a later time than the new one
 
     def add(self, change: Change) -> None:
         time, _, value, quality, origin = change
@@ -42,9 +43,8 @@ class Dense:
             time = self.said = self.said + 0.001
         elif origin is not Origin.LIVE and time <= self.time:
             return
-        elif time < self.said:  # a repeat of the old value is already out: overrule it
-            self.pending.append((time, value, quality))
-            time = self.said = self.said + 0.001
+        else:
+            self._overtaken = time < self.said
         self.time = max(self.time, change.time)
         self.pending.append((time, value, quality))
 
@@ -60,8 +60,8 @@ class Dense:
 
     def hold(self, heard: float, hold_s: float) -> None:
         confirmed = float(math.floor(heard - CONFIRMED_AFTER_S))
-        if self._held and confirmed - self.said >= hold_s:
-            self.said = confirmed
+        if self._held and confirmed - self.said >= (0.001 if self._overtaken else hold_s):
+            self.said, self._overtaken = confirmed, False
             self.pending.append((confirmed, *self._held))
 
 

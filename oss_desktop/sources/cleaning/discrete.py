@@ -28,7 +28,7 @@ class Discrete:
         self._together_s = options.together_s
         self._journalled = journalled
         self._waiting: deque[tuple[float, Step]] = deque()
-        self._traces = {binding.tag.node: Trace() for binding in bindings}
+        self._traces = {binding.tag.node: Trace(options.together_s) for binding in bindings}
         self._driven: dict[str, list[Binding]] = defaultdict(list)
         self._of_heat: dict[str, list[Binding]] = defaultdict(list)
         for binding in bindings:
@@ -99,7 +99,9 @@ class Discrete:
         change = step.change
         if step.differs or change.after_break:
             for binding in filter(_holds, self._of_heat.get(change.node, ())):
-                if value := self._traces[binding.tag.node].near(change.time, self._together_s):
+                trace = self._traces[binding.tag.node]
+                is_live = change.origin is Origin.LIVE
+                if value := trace.near(change.time) or (trace.at(math.inf) if is_live else None):
                     yield from self._state(binding, value._replace(time=change.time))
         for binding in self._driven[change.node]:
             if binding.tag.totaliser:
@@ -154,18 +156,18 @@ class Discrete:
         if binding.tag.trigger:
             if not fires(step):
                 return None
-            value = self._traces[binding.tag.node].near(change.time, self._together_s)
+            value = self._traces[binding.tag.node].near(change.time)
             if binding.is_dose and value and value.blank:
                 return None
         elif not change.bad:
             swept = timeline and abs(timeline.restamped - change.time) <= self._together_s
             if change.blank or not (step.differs or (step.rewritten and not swept)):
                 return None
+        heat = self._heat(binding, change)
         if binding.signal.ends_heat and value and not value.bad:
-            heat = timeline.ended_heat(change) if timeline else ""
             value = value._replace(value=1.0)
-        else:
-            heat = self._heat(binding, change)
+            if timeline and not binding.tag.heat:
+                heat = timeline.ended_heat(change)
         sample = binding.sample(change.time, heat, value)
         if change.origin is Origin.LIVE:
             return sample

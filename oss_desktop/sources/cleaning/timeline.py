@@ -13,11 +13,11 @@ class Timeline:
     """`restamped` is when the server last stamped the tag anew though it had not changed."""
 
     def __init__(self, starts: Mapping[str, float], together_s: float) -> None:
-        self.trace = Trace()
+        self.trace = Trace(together_s)
         self.restamped = -math.inf
         self._together_s = together_s
         self._ended = ""
-        for heat, time in starts.items():
+        for heat, time in sorted(starts.items(), key=lambda start: start[1]):
             self.trace.add(Change(time, "", heat))
 
     def add(self, change: Change, heard: float) -> None:
@@ -29,7 +29,8 @@ class Timeline:
                 return
             change = change._replace(time=max(change.time, latest.time))
         standing = self.trace.at(change.time)
-        if standing and standing.value == heat:
+        is_news = change.origin is Origin.LIVE and heat != self.at(math.inf)
+        if standing and standing.value == heat and not is_news:
             self.restamped = change.time
             return
         if standing and change.after_break and standing.time < heard + SHORTEST_HEAT_S < change.time:
@@ -38,7 +39,7 @@ class Timeline:
 
     def heat(self, change: Change) -> str:
         """The heat that a change belongs to: the new one, if both changed together."""
-        found = self.trace.near(change.time, self._together_s)
+        found = self.trace.near(change.time)
         if found is None:  # the first heat began no later than its tag says, and perhaps earlier
             first = self.trace.changes[:1] if change.origin is Origin.LIVE else []
             return str(first[0].value) if first else ""
@@ -52,7 +53,7 @@ class Timeline:
 
     def began_unseen(self, time: float) -> bool:
         """Whether the heat was first seen after a break, stamped at that time as a restart would stamp it."""
-        found = self.trace.near(time, self._together_s)
+        found = self.trace.near(time)
         return bool(found and found.after_break and abs(found.time - time) <= self._together_s)
 
     def at(self, time: float) -> str:

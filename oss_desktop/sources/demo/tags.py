@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -29,12 +29,14 @@ class StationTags:
         self._counts: Counter[str] = Counter()
         self._stamps: dict[str, float] = {}
 
-    async def add(self, examples: Iterable[Sample], start: float) -> None:
+    async def add(self, examples: Sequence[Sample], start: float) -> None:
         """Make the tags of those signals that the examples show to be timely."""
         self._folder.mkdir(parents=True, exist_ok=True)
         index = await self._server.register_namespace(NAMESPACE)
         station = await self._server.nodes.objects.add_folder(ua.NodeId(self._name, index), self._name)
         timely = {s.signal: s for s in examples if s.known_at == s.time and self._signals.find(s.signal)}
+        for planned in {s.signal for s in examples if s.known_at < s.time}:
+            timely.pop(planned, None)
         self.mapping[SIMULATED] = await self._variable(station, SIMULATED, "demo-server", start)
         for name, example in sorted(timely.items()):
             node = await self._variable(station, name, "" if example.text else 0.0, start)

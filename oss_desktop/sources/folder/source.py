@@ -165,7 +165,7 @@ class FolderSource:
             fault = f"{path.name} has results without a heat, which were left out. Add their heats."
             self._faults[path] = math.inf, fault
         for finding in imported.report.findings:
-            if finding.fate is Fate.DROPPED and finding.reason != "an exact repeat":
+            if finding.fate is Fate.DROPPED and not finding.harmless:
                 self._faults[path] = math.inf, f"{finding}. Correct the file."
         return placed
 

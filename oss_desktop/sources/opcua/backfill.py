@@ -38,7 +38,8 @@ async def catch_up(
     changes, whole = [], set()
     for node, first in firsts.items():
         record = records.get(node, [])
-        if node not in moved or (not restarted and _covers(record, max(moved[node], heard), first)):
+        has_holes = restarted or (not cleaner.is_dense(node) and any(change.bad for change in record))
+        if node not in moved or (not has_holes and _covers(record, max(moved[node], heard), first)):
             whole.add(node)
         path = [change for change in record if change.time < first.time] + [first]
         changes += _labelled(
@@ -53,7 +54,7 @@ async def catch_up(
 
 def _covers(record: Sequence[Change], since: float, first: Change) -> bool:
     """Whether a history reaches from before the break up to the value of now."""
-    if not record or record[0].time > since + TICK_S or any(change.bad for change in record):
+    if not record or record[0].time > since + TICK_S:
         return False
     last = record[-1]
     return last.time >= first.time - TICK_S or (last.time > since + TICK_S and last.value == first.value)

@@ -76,9 +76,18 @@ def test_a_result_stamped_at_its_sampling_time_goes_to_the_heat_of_that_time():
     assert plant.values("analysis.C") == [("H1", 0.21)]
 
 
+def test_tags_that_are_stamped_before_their_last_change_still_hold_from_now_on():
+    tags = {"analysis.C": {"node": "s=C", "trigger": "s=go"}}
+    plant = Plant(tags).begin(grade="S355", C=0.0, go=0)
+    plant.send({"heat": "H2", "C": 0.3}, at=plant.now - 3600).send({"temperature": 1600.0, "go": 1})
+    assert plant.values("temperature") + plant.values("analysis.C") == [("H2", 1600), ("H2", 0.3)]
+    assert plant.values("grade")[-1] == ("H2", "S355")
+
+
 def test_a_signal_can_have_a_heat_tag_of_its_own():
-    plant = Plant({"analysis.C": {"node": "s=C", "heat": "s=lab"}}).begin()
-    assert plant.send({"C": 0.21, "lab": "H0"}).values("analysis.C") == [("H0", 0.21)]
+    tags = {"analysis.C": {"node": "s=C", "heat": "s=own"}, "tapped": {"node": "s=tapped", "heat": "s=own"}}
+    plant = Plant(tags).begin(own="H8").send({"C": 0.21, "tapped": 1, "own": "H9"})
+    assert plant.values("analysis.C") + plant.values("tapped") == [("H9", 0.21), ("H9", 1)]
 
 
 def test_an_aborted_heat_is_marked():
@@ -231,7 +240,7 @@ def test_a_constant_plantwide_tag_stays_fresh_only_while_it_is_good_and_heard():
 
 def test_a_change_that_arrives_after_a_repeat_of_the_old_value_has_the_last_word():
     plant = Plant({"pressure": "s=p"}).begin(p=2.5).wait(30)
-    plant.send({"p": 3.0}, at=plant.now - 20)
+    plant.send({"p": 3.0}, at=plant.now - 20, then=2)
     assert max((s for s in plant.journal if s.signal == "pressure"), key=lambda s: s.time).value == 3.0
 
 
