@@ -54,6 +54,7 @@ def analyses(
         ("the residuals", residuals, "If all are low, these signals have little more to give."),
     ):
         shares = relative_mutual_information(later.values[:, present], response)
+        note += " With under a thousand taps, chance alone lifts some." * (len(later) < 1000)
         yield _largest(f"Mutual information with {name}", "% of its own", labels, 100 * shares, note)
 
 

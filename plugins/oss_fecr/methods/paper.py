@@ -92,7 +92,7 @@ def train(training: Training) -> Fit:
 
 def paper_split(count: int, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Random training and test rows, and a contiguous run from the middle."""
-    length = min(CONTIGUOUS_TAPS, count // 5)
+    length = min(CONTIGUOUS_TAPS, max(count // 10, 2))
     contiguous = np.arange(length) + (count - length) // 2
     rest = np.random.default_rng(seed).permutation(np.setdiff1d(np.arange(count), contiguous))
     taught = int(RANDOM_SHARE * count)
