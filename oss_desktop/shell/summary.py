@@ -30,7 +30,7 @@ def is_current(snapshot: Snapshot) -> bool:
     return not (snapshot.stale or snapshot.failure)
 
 
-def headline(snapshot: Snapshot) -> Headline:
+def headline(snapshot: Snapshot, unit: Unit) -> Headline:
     advice, shape = snapshot.scene.advice, theme.SHAPES["high"]
     if snapshot.failure:
         return Headline(f"{shape} STATION FAILED", snapshot.failure, "high")
@@ -38,8 +38,13 @@ def headline(snapshot: Snapshot) -> Headline:
         cause = advice.abstained or "The data is not current. Use the plant's own screens until it is back."
         return Headline(f"{shape} STALE: NO ADVICE", cause, "high")
     if advice.action:
-        return Headline(str(advice.action), _extras(advice.action), "text", advice.action)
-    if advice.predictions:
+        return Headline(worded(advice.action), _extras(advice.action), "text", advice.action)
+    figures = expected(snapshot, unit)
+    if figures and figures[0].target and not advice.abstained:
+        value, (low, high) = figures[0].prediction.value, figures[0].target
+        place = "above" if value > high else "below" if value < low else "on"
+        return Headline(f"{figures[0].title} {place} target", "", "muted" if place == "on" else "medium")
+    if figures:
         return Headline("No action advised", advice.abstained or "", "muted")
     return Headline("No advice", advice.abstained or "", "muted")
 
@@ -59,6 +64,10 @@ def expected(snapshot: Snapshot, unit: Unit) -> list[Expected]:
         Expected(f"{titles.get(p.name) or phrase(p.name)} {_when(p, scene)}", p, targets.get(p.name))
         for p in chosen
     ]
+
+
+def worded(action: Action) -> str:
+    return str(action).replace("Nm3", "Nm³")
 
 
 def subject(snapshot: Snapshot, unit: Unit) -> str:

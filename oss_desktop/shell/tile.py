@@ -27,7 +27,7 @@ class Tile(Panel):
         for label in (name, self._subject, self.detail):
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.detail.setFixedHeight(2 * self.fontMetrics().height())
+        self.detail.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 1)
         head, foot = row(name, self._alarms, self._mode), row(self._model, None, self._age)
         head.setStretch(0, 1)
         self.body.setContentsMargins(14, 14, 14, 10)
@@ -45,7 +45,7 @@ class Tile(Panel):
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         unit, scene = self._desk.unit(snapshot.unit), snapshot.scene
-        headline, figures = summary.headline(snapshot), summary.expected(snapshot, unit)
+        headline, figures = summary.headline(snapshot, unit), summary.expected(snapshot, unit)
         self._subject.setText(
             "  ·  ".join(filter(None, (summary.subject(snapshot, unit), *scene.display.facts)))
         )

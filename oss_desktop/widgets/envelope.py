@@ -7,7 +7,7 @@ import numpy as np
 
 from oss_desktop.sdk import Floats
 
-_COARSER = 8  # each prepared level is this much coarser than the one before
+_COARSER = 16  # each prepared level is this much coarser than the one before
 _FEW = 20_000  # thinning this many points takes less than a frame can notice
 
 
@@ -54,7 +54,7 @@ class Envelope:
 
     def __init__(self, time: Floats, value: Floats) -> None:
         self.points = Points(time, value)
-        self._levels = [(0.0, self.points)]
+        self._levels = {0: self.points}
         self._last = (0.0, 0.0, 0.0, self.points)
 
     def visible(self, start: float, end: float, pixels: float) -> Points:
@@ -69,10 +69,11 @@ class Envelope:
 
     def _level(self, step: float) -> Points:
         """The coarsest level that is no coarser than the step. Each is made when it is first needed."""
-        while len((top := self._levels[-1])[1].time) > _FEW:
-            time = self.points.time
-            coarser = top[0] * _COARSER or (time[-1] - time[0]) / len(time) * _COARSER
-            if not 0 < coarser <= step:
-                break
-            self._levels.append((coarser, thinned(top[1], coarser)))
-        return next(points for size, points in reversed(self._levels) if size <= step)
+        time = self.points.time
+        if len(time) <= _FEW or not 0 < (period := (time[-1] - time[0]) / len(time)) < step:
+            return self.points
+        level = int(math.log(step / period, _COARSER))
+        if level not in self._levels:
+            finer = self._levels[max(made for made in self._levels if made < level)]
+            self._levels[level] = thinned(finer, period * _COARSER**level)
+        return self._levels[level]

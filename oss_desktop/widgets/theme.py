@@ -5,6 +5,7 @@ from importlib import resources
 from string import Template
 from typing import Literal, cast
 
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -96,7 +97,7 @@ def mark(widget: QWidget, key: str, value: str) -> None:
         widget.setProperty(key, value)
         widget.style().unpolish(widget)
         widget.style().polish(widget)
-        widget.update()
+        QApplication.sendEvent(widget, QEvent(QEvent.Type.StyleChange))  # takes up the new padding
 
 
 def apply(chosen: Name) -> None:

@@ -39,8 +39,7 @@ class TrendPlot(ThemedPlot):
         self._legend = _Legend(self)
         self.plotItem.showGrid(x=False)
         self.plotItem.getAxis("left").setWidth(AXIS_PX)
-        self.plotItem.layout.setContentsMargins(0, 1, 2, 1)
-        self.setViewportMargins(0, LEGEND_PX, 0, 0)
+        self.plotItem.layout.setContentsMargins(0, LEGEND_PX + 1, 2, 4)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAccessibleName(trend.title)
 

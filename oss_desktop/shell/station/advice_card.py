@@ -61,7 +61,7 @@ class AdviceCard(Panel):
         self._offer(None)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        advice, headline = snapshot.scene.advice, summary.headline(snapshot)
+        advice, headline = snapshot.scene.advice, summary.headline(snapshot, self._unit)
         self._heat = snapshot.scene.heat.id
         self._offer(headline.action)
         self.headline.say(headline.text, headline.colour)
@@ -79,7 +79,9 @@ class AdviceCard(Panel):
             "\n".join(f"{theme.SHAPES['medium']} {w}" for w in warnings if w != headline.detail)
         )
         self.plan.say(
-            "Then  " + "  →  ".join(map(str, advice.plan)) if headline.action and advice.plan else ""
+            "Then  " + "  →  ".join(map(summary.worded, advice.plan))
+            if headline.action and advice.plan
+            else ""
         )
         self.reasons.say("\n".join(advice.reasons) if current else "")
         summary.show_model(self.model, snapshot)
@@ -92,6 +94,8 @@ class AdviceCard(Panel):
         self.headline.setFixedHeight(round(52 * scale))
         for figure in self.figures:
             figure.setFixedHeight(round(62 * scale))
+        for label in (self.warnings, self.plan, self.reasons):
+            label.setFont(theme.font(theme.BASE_PX * max(1.0, 0.85 * scale), bold=label is self.plan))
 
     def _offer(self, action: Action | None) -> None:
         self._action = action

@@ -6,7 +6,7 @@ from datetime import tzinfo
 from PySide6.QtCore import Signal
 
 from oss_desktop.engine.messages import Snapshot
-from oss_desktop.sdk import Quality, Sample, Signals, Unit
+from oss_desktop.sdk import GAP, LINK, SIMULATED, Quality, Sample, Signals, Unit
 from oss_desktop.shell.summary import phrase
 from oss_desktop.widgets import Button, DataTable, Label, Panel, clock, number, theme
 
@@ -57,7 +57,8 @@ class Events(Panel):
         fingerprint = repr((heat.id, len(heat.log), heat.log[-1:]))  # NaN never equals itself
         if fingerprint == self._shown:
             return
-        self._shown, self.samples = fingerprint, list(heat.samples[: -MOST_EVENTS - 1 : -1])
+        self._shown = fingerprint
+        self.samples = [s for s in heat.samples[: -MOST_EVENTS - 1 : -1] if s.signal != SIMULATED]
         rows = []
         for sample in self.samples:
             title, value = spelled(sample, self._signals, zone)
@@ -76,7 +77,7 @@ class Events(Panel):
         self.reject.setText("Reinstate" if sample and not sample.usable else "Reject")
         self.reject.setShortcut("F8")
         self.reject.setToolTip("Stop using the selected value, or use it again  F8")
-        self.reject.setEnabled(sample is not None)
+        self.reject.setEnabled(sample is not None and sample.signal not in (LINK, GAP))
 
     def _retract(self) -> None:
         if sample := self._subject():
@@ -86,10 +87,11 @@ class Events(Panel):
 class Recent(Panel):
     def __init__(self, unit: Unit) -> None:
         main = unit.trends[0] if unit.trends else None
-        super().__init__(f"Recent {unit.heat_word}s")
+        word = unit.heat_word if unit.has_heats else "hour"
+        super().__init__(f"Recent {word}s")
         self.head.addWidget(Label(", ".join(filter(None, (main.title, main.unit))) if main else "", "muted"))
-        columns = (unit.heat_word.capitalize(), "Predicted", "Measured", "Outcome")
-        self.table = DataTable(columns, f"No {unit.heat_word} has finished yet.", sortable=False)
+        columns = (word.capitalize(), "Predicted", "Measured", "Outcome")
+        self.table = DataTable(columns, f"No {word} has finished yet.", sortable=False)
         self.body.addWidget(self.table)
         self.body.setContentsMargins(12, 7, 8, 6)
         self.body.setSpacing(2)
@@ -97,7 +99,7 @@ class Recent(Panel):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.table.set_rows(
             (
-                heat.heat,
+                heat.heat or clock(heat.time, snapshot.scene.zone, "%H:%M"),
                 heat.predicted,
                 heat.measured,
                 f"{theme.SHAPES['medium']} {heat.outcome}" if heat.good is False else heat.outcome,

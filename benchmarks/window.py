@@ -1,0 +1,130 @@
+"""The running window: idle CPU, and stalls and delay while a model trains and a report is made."""
+
+import gc
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import psutil
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.measure import Result
+from oss_desktop.engine.client import Engine
+from oss_desktop.engine.messages import Enter, Entry, Snapshot
+from oss_desktop.engine.site import DEMO_PLANT, Site
+from oss_desktop.shell.desk import Desk
+from oss_desktop.shell.event_loop import COLLECT_EVERY_MS, collect_garbage
+from oss_desktop.shell.window import Window
+
+IDLE_S, BUSY_S, BEAT_MS, SAMPLE_EVERY_S = 8.0, 20.0, 5, 0.13
+COMMAND = [sys.executable, "-c", "from oss_desktop.cli import main; main()"]
+
+
+def spin(seconds: float, until: Callable[[], object] = lambda: False) -> None:
+    loop, deadline = QEventLoop(), time.monotonic() + seconds
+    timer = QTimer(interval=50)
+    timer.timeout.connect(lambda: (until() or time.monotonic() > deadline) and loop.quit())
+    timer.start()
+    loop.exec()
+
+
+def idle(window: Window, engine: Engine, page: str) -> Iterator[Result]:
+    window.show_page(page)
+    spin(1)
+    processes = psutil.Process(), psutil.Process(engine.pid)
+    before, start = [sum(p.cpu_times()[:2]) for p in processes], time.monotonic()
+    spin(IDLE_S)
+    used = [
+        100 * (sum(p.cpu_times()[:2]) - b) / (time.monotonic() - start)
+        for p, b in zip(processes, before, strict=True)
+    ]
+    name = f"Idle demo plant on {page} (window {used[0]:.1f}, engine {used[1]:.1f})"
+    yield Result(name, sum(used), "% of a core", goal="under 15")
+
+
+def engineering(folder: Path, stop: threading.Event) -> None:
+    """Trains and reports over and over, each in a process of its own."""
+    history, model = str(folder / "heats.csv"), str(DEMO_PLANT.with_name("eaf.ossmodel"))
+    subprocess.run([*COMMAND, "simulate", "eaf", "--out", history], check=True, capture_output=True)
+    train = ["train", "eaf", history, "--out", str(folder / "model.ossmodel")]
+    report = ["report", "eaf", history, "--model", model, "--out", str(folder / "report.html")]
+    while not stop.is_set():
+        for arguments in (train, report):
+            subprocess.run([*COMMAND, *arguments], check=True, capture_output=True)
+
+
+def busy(window: Window, desk: Desk) -> Iterator[Result]:
+    """A sample goes from the window to the engine and its journal, and is timed until it is painted."""
+    window.show_page("station:eaf1")
+    spin(1)
+    page, sent, delays, beats = window.page("station:eaf1"), {}, [], []
+    desk.send(Enter("eaf1", "timed", (Entry("temperature", 1500.0),)))
+    page.header.choose("timed")
+
+    def send() -> None:
+        value = 1500 + len(beats) / 100
+        sent[value] = time.perf_counter()
+        desk.send(Enter("eaf1", "timed", (Entry("temperature", value),)))
+
+    def arrived(snapshot: Snapshot) -> None:
+        starts = [sent.pop(s.value) for s in snapshot.scene.heat.log if s.value in sent]
+        if starts:
+            QTimer.singleShot(0, lambda: delays.extend(time.perf_counter() - start for start in starts))
+
+    desk.snapshot.connect(arrived)
+    sender, beat = QTimer(interval=round(1000 * SAMPLE_EVERY_S)), QTimer(interval=BEAT_MS)
+    beat.setTimerType(Qt.TimerType.PreciseTimer)
+    sender.timeout.connect(send)
+    beat.timeout.connect(lambda: beats.append((time.perf_counter(), time.thread_time())))
+    sender.start()
+    beat.start()
+    spin(BUSY_S)
+    sender.stop()
+    spin(5, lambda: not sent)
+    beat.stop()
+    if sent:
+        raise RuntimeError(f"{len(sent)} samples never reached the screen")
+    wall, cpu = 1000 * np.diff(beats, axis=0).max(axis=0)
+    yield Result("Sample to screen, median", 1000 * np.median(delays), "ms")
+    yield Result(
+        "Sample to screen, 99th percentile", 1000 * np.percentile(delays, 99), "ms", goal="at most 100"
+    )
+    yield Result("Longest stall of the GUI thread", wall, "ms", goal="at most 100")
+    yield Result("Longest stall, in the thread's CPU time", cpu, "ms")
+
+
+def run() -> Iterator[Result]:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    app = QApplication.instance() or QApplication([])
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(1) as pool:
+        site, stop = Site.demo(Path(folder)), threading.Event()
+        engine = Engine(site)
+        desk = Desk(site, engine)
+        window = Window(desk)
+        collector = QTimer(window, interval=COLLECT_EVERY_MS, timeout=collect_garbage)
+        try:
+            gc.disable()
+            gc.freeze()
+            collector.start()
+            window.resize(1920, 1080)
+            window.show()
+            spin(90, lambda: sum(not s.stale for s in desk.snapshots.values()) == len(desk.plant.stations))
+            for page in ("Plant", "station:bfgas"):
+                yield from idle(window, engine, page)
+            work = pool.submit(engineering, Path(folder), stop)
+            yield from busy(window, desk)
+            stop.set()
+            work.result()
+        finally:
+            stop.set()
+            window.close()
+            app.processEvents()
+            gc.enable()
