@@ -57,6 +57,9 @@ class Draft:
         table = self._document["stations"][station]["sources"][index]
         self._update(table, {"kind": present["kind"], **options}, present)
 
+    def set_disabled_plugins(self, names: list[str]) -> None:
+        self._document["disabled_plugins"] = names
+
     def save(self) -> None:
         """The former file is kept beside the new one, as .bak."""
         read_plant(self.path).require_engineer("change the set-up")

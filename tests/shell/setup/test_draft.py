@@ -49,10 +49,12 @@ def test_edits_keep_the_comments_and_all_that_was_not_changed(path):
     draft.add_station("EAF 1.b", "eaf")
     draft.add_source("EAF 1.b", "opcua")
     draft.set_source("EAF 1.b", 0, server)
+    draft.set_disabled_plugins(["fecr"])
     draft.save()
 
     folder, opcua = {"kind": "folder", "path": "C:\\lab"}, {"kind": "opcua", **server}
     settings = {"limit": 3, "grades": {"S355": {"aim": 1.5}}}
+    expected["disabled_plugins"] = ["fecr"]
     expected["stations"] = {
         "lf1": {"unit": "ladle", "title": 'LF "1"', "settings": settings, "sources": [opcua, folder]},
         "lf2": {"unit": "ladle", "sources": [folder]},
