@@ -104,6 +104,8 @@ class LadleTracker:
             leaves = max(leaves, now + (trying.amount or 0.0) * MINUTE_S * (trying.name == "wait"))
         if (late_min := (step.leaves - journey.latest) / MINUTE_S) >= 1:
             warnings.append(f"It will reach the caster {late_min:.0f} min late. Tell the caster.")
+        if plan.short < -settings.window_c and not course.arcing:
+            warnings.append(f"It is {-plan.short:.0f} °C too hot for this casting time. Stir or chill it.")
         spare_min = (journey.latest - now) / MINUTE_S
         by_when = f"within {spare_min:.0f} min" if spare_min >= 1 else "as soon as it can"
         return Advice(

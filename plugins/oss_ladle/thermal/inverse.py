@@ -83,7 +83,7 @@ def identify(ladle: Ladle, spells: Sequence[Spell], steel_c: float) -> Identifie
 
     bounds = [0.0, 0.0, 0.0, 0.0], [1550.0, settings.bath_area_m2 + 0.3, 100.0, 150.0]
     found = least_squares(
-        misses, prior, slopes, bounds, x_scale=spread, loss="soft_l1", ftol=1e-3, max_nfev=8
+        misses, prior, slopes, bounds, x_scale=spread, loss="soft_l1", ftol=1e-5, max_nfev=12
     )
     error = float(np.abs(found.fun[:-4]).mean()) * PROBE_ERROR_C if len(drop) else 0.0
     preheat_c, open_m2, stirred_m2, tundish_c = found.x.tolist()
