@@ -66,7 +66,8 @@ def unit_results(unit: Unit, folder: Path) -> Iterator[Result]:
     size = SMALL[unit.name]
     (small, _), (large, asked) = costs(unit, size, folder), costs(unit, 10 * size, folder)
     for name, cost in large.items():
-        growth = f"{cost.seconds / small[name].seconds:.1f}× time, {cost.megabytes / small[name].megabytes:.1f}× memory"
+        time, memory = (more / less for more, less in zip(cost, small[name], strict=True))
+        growth = f"{time:.1f}× the time and {memory:.1f}× the memory"
         yield Result(
             f"{unit.name} `{name}`, size {10 * size:,}: {growth} of size {size}",
             cost.seconds,

@@ -1,4 +1,4 @@
-"""Separate processes on one PostgreSQL: a takeover, a minute's outage, and twenty stations with five viewers."""
+"""Processes on one PostgreSQL: takeovers, a minute's outage, and twenty stations with five viewers."""
 
 import os
 import signal
@@ -85,7 +85,7 @@ def drill(server: Postgres, folder: Path) -> Iterator[Result]:
 
 def crowd(server: Postgres, folder: Path) -> Iterator[Result]:
     names = [f"s{number}" for number in range(STATIONS)]
-    text = "".join(map(live_station, names))
+    text = "".join(live_station(name) + "per_s = 1\nper_heat = 60\n" for name in names)
     site = site_with(folder, text, server.new_database(), **dict.fromkeys(names, dense_model()))
     with ExitStack() as stack:
         start(stack, site, "runner", names[-1])

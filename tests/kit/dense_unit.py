@@ -160,18 +160,32 @@ spinning = variant("spinning", tracker=Spinning)
 freezing = variant("freezing", tracker=Freezing)
 
 
+class Pace(sdk.Settings):
+    per_s: int = 20
+    per_heat: int = 20
+
+
 class Ticking:
-    """A live source: a count every 50 ms, and a heat every second. It is down while a file `down` exists."""
+    """A live source: a tag at each tick, and a heat every so many. It is down while a file `down` exists."""
 
     def __init__(self, connection):
         self.flag = connection.home / "down"
-        self.count = int(time.time() * 20)
+        self.pace = connection.options
+        self.count = int(time.time() * self.pace.per_s)
 
     def drain(self):
-        counts, self.count = range(self.count, int(time.time() * 20)), int(time.time() * 20)
-        samples = [sdk.Sample.of(n / 20, "", "tag.T0", n % 7 / 7) for n in counts]
-        samples += [sdk.Sample.of(n / 20, str(n // 20), "start", 1) for n in counts if n % 20 == 0]
-        samples += [sdk.Sample.of(n / 20, str(n // 20), "purity", 48 + n % 9) for n in counts if n % 20 == 10]
+        rate, length = self.pace.per_s, self.pace.per_heat
+        first, self.count = self.count, int(time.time() * rate)
+        samples = []
+        for tick in range(first, self.count):
+            heat, step = divmod(tick, length)
+            samples.append(sdk.Sample.of(tick / rate, "", "tag.T0", tick % 7 / 7))
+            if step in (0, length // 2):
+                samples.append(
+                    sdk.Sample.of(
+                        tick / rate, str(heat), *(("purity", 48 + tick % 9) if step else ("start", 1))
+                    )
+                )
         return sdk.History.of(samples)
 
     def health(self):
@@ -183,4 +197,4 @@ class Ticking:
 
 @sdk.hookimpl
 def oss_source():
-    return sdk.SourceKind("ticking", "Ticking", sdk.Settings, Ticking)
+    return sdk.SourceKind("ticking", "Ticking", Pace, Ticking)
