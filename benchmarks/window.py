@@ -116,7 +116,13 @@ def run() -> Iterator[Result]:
             collector.start()
             window.resize(1920, 1080)
             window.show()
-            spin(90, lambda: sum(not s.stale for s in desk.snapshots.values()) == len(desk.plant.stations))
+            spin(
+                90,
+                lambda: (
+                    sum(not s.stale or bool(s.failure) for s in desk.snapshots.values())
+                    == len(desk.plant.stations)
+                ),
+            )
             for page in ("Plant", "station:bfgas"):
                 yield from idle(window, engine, page)
             work = pool.submit(engineering, Path(folder), stop)

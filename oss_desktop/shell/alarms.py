@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
-from oss_desktop.engine.messages import Acknowledge, AlarmState, Shelve, Snapshot
+from oss_desktop.engine.messages import Acknowledge, AlarmState, Mode, Shelve, Snapshot
 from oss_desktop.sdk import HOUR_S, MINUTE_S
 from oss_desktop.shell.desk import Desk
 from oss_desktop.widgets import Button, DataTable, Label, Panel, clock, column, row, theme
@@ -81,6 +82,7 @@ class AlarmStrip(QFrame):
         layout = row(self.badge, self.label, self._count, self.responses, spacing=10)
         layout.setContentsMargins(10, 5, 10, 5)
         layout.setStretch(1, 1)
+        layout.setAlignment(self.badge, Qt.AlignmentFlag.AlignVCenter)
         self.setLayout(layout)
         self.setObjectName("strip")
         self.setFixedHeight(42)
@@ -103,7 +105,8 @@ class AlarmStrip(QFrame):
             f"{theme.SHAPES[alarm.priority]} {(alarm.priority if fresh else state.state).upper()}"
         )
         theme.mark(self.badge, "badge", alarm.priority if fresh else "quiet")
-        self.label.say(f"{snapshot.title}: {alarm.title.rstrip('.')}. {alarm.response}", "")
+        station = snapshot.title if snapshot.mode is Mode.LIVE else f"{snapshot.title} ({snapshot.mode})"
+        self.label.say(f"{station}: {alarm.title.rstrip('.')}. {alarm.response}", "")
 
 
 class AlarmsPage(QWidget):

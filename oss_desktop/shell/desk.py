@@ -53,6 +53,7 @@ class Desk(QObject):
     notified = Signal(str, bool)
     page_wanted = Signal(str)
     replay_wanted = Signal(object)
+    _arrived = Signal(object)  # through Qt, so that an error in one page's reply loses no other
 
     def __init__(self, site: Site, engine: EngineLink) -> None:
         super().__init__()
@@ -66,6 +67,7 @@ class Desk(QObject):
         self._waiting: dict[int, tuple[Recorded, Failed | None]] = {}
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self.poll)
+        self._arrived.connect(self._take)
         self._timer.start()
 
     @cached_property
@@ -131,7 +133,8 @@ class Desk(QObject):
             fresh[name] = _silenced(self.snapshots[name])
         self.snapshots |= fresh
         for event in events:
-            self._take(event)
+            if not isinstance(event, Snapshot):
+                self._arrived.emit(event)
         for snapshot in fresh.values():
             self.snapshot.emit(snapshot)
 

@@ -1,9 +1,11 @@
 """A snapshot in the operator's words, as both the tile and the station page show it."""
 
+import math
+from dataclasses import replace
 from typing import NamedTuple
 
 from oss_desktop.engine.messages import Snapshot
-from oss_desktop.sdk import Action, Prediction, Scene, Unit
+from oss_desktop.sdk import MINUTE_S, Action, Prediction, Scene, Unit
 from oss_desktop.shell.alarms import standing
 from oss_desktop.widgets import Label, clock, duration, number, theme
 
@@ -39,11 +41,14 @@ def headline(snapshot: Snapshot, unit: Unit) -> Headline:
         return Headline(f"{shape} STALE: NO ADVICE", cause, "high")
     if advice.action:
         return Headline(worded(advice.action), _extras(advice.action), "text", advice.action)
+    if advice.predictions and not advice.abstained and (alarms := standing(snapshot.alarms)):
+        alarm = alarms[0].alarm
+        return Headline(f"{theme.SHAPES[alarm.priority]} {alarm.title}", "", alarm.priority)
     figures = expected(snapshot, unit)
     if figures and figures[0].target and not advice.abstained:
         value, (low, high) = figures[0].prediction.value, figures[0].target
         place = "above" if value > high else "below" if value < low else "on"
-        return Headline(f"{figures[0].title} {place} target", "", "muted" if place == "on" else "medium")
+        return Headline(f"{figures[0].title} {place} target", "", "muted")
     if figures:
         return Headline("No action advised", advice.abstained or "", "muted")
     return Headline("No advice", advice.abstained or "", "muted")
@@ -67,6 +72,8 @@ def expected(snapshot: Snapshot, unit: Unit) -> list[Expected]:
 
 
 def worded(action: Action) -> str:
+    if action.unit == "min" and action.amount is not None and action.amount < 2:
+        action = replace(action, amount=math.ceil(action.amount * MINUTE_S), unit="s")
     return str(action).replace("Nm3", "Nm³")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QFontDatabase
+from PySide6.QtGui import QFontDatabase, QFontMetrics
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from oss_desktop.sdk import Bars, Figure, HeatMap, Plot, Table, Text
@@ -142,4 +142,7 @@ class _MapPlot(ThemedPlot):
 
 
 def _name_ticks(axis: pg.AxisItem, labels: Sequence[str], most: int) -> None:
+    if axis.orientation == "left":
+        widest = max(map(QFontMetrics(theme.font(11)).horizontalAdvance, labels), default=0)
+        axis.setWidth(widest + 14)
     axis.setTicks([list(enumerate(labels))[:: max(1, math.ceil(len(labels) / max(1, most)))]])

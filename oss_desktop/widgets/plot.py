@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtCore import QEvent, QLineF, QPointF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QPainter
 from PySide6.QtWidgets import QMenu
 
 from oss_desktop.sdk import DAY_S, HOUR_S, to_iso
@@ -53,6 +53,23 @@ class TimeAxis(pg.AxisItem):
         labels = ((time, clock(time, self.zone, pattern)) for time in values)
         return [clock(time, self.zone, "%d %b") if label == "00:00" else label for time, label in labels]
 
+    def paint(self, painter: QPainter, *_: object) -> None:
+        """It moves in every frame, and pyqtgraph's general layout of ticks would take a fifth of that frame."""
+        (low, high), width = self.range, self.geometry().width()
+        painter.setFont(self.style["tickFont"] or theme.font(11))
+        painter.setPen(self.pen())
+        painter.drawLine(QLineF(0, 0, width, 0))
+        painter.setPen(self.textPen())
+        for step, times in self.tickValues(low, high, width):
+            for time, label in zip(times, self.tickStrings(times, 1, step), strict=True):
+                x, half = (
+                    (time - low) / (high - low) * width,
+                    painter.fontMetrics().horizontalAdvance(label) / 2,
+                )
+                painter.drawLine(QLineF(x, 0, x, 3))
+                if half <= x <= width - half:
+                    painter.drawText(QPointF(x - half, 15), label)
+
     def _offset(self, time: float) -> float:
         return (datetime.fromtimestamp(time, self.zone).utcoffset() or timedelta()).total_seconds()
 
@@ -78,6 +95,7 @@ class ThemedPlot(pg.PlotWidget):
         super().__init__(axisItems={"bottom": bottom, "left": _ValueAxis("left")}, enableMenu=False)
         self._labels = {"bottom": x_label, "left": y_label}
         self.plotItem.hideButtons()
+        self.plotItem.getAxis("left").textWidth = 44  # room for the labels before the first paint
         self.plotItem.showGrid(x=True, y=True, alpha=0.12)
         self.plotItem.layout.setContentsMargins(2, 6, 8, 2)
         self.setMinimumSize(120, 60)

@@ -42,6 +42,10 @@ class Trace:
             return colours.series[self.index % len(colours.series)]
         return colours.accent if self.curve.role in ("estimate", "forecast") else colours.equipment
 
+    @property
+    def fill(self) -> QColor:
+        return theme.colours().panel if self.curve.role == "pending" else self.colour
+
     def pen(self, width: float) -> QPen:
         return QPen(self.colour, width, _DASHES.get(self.curve.role, Qt.PenStyle.SolidLine))
 
@@ -140,10 +144,10 @@ class _Canvas:
         if band := trace.band(*self.times):
             self._band(trace, *band)
         painter.setPen(trace.pen(1.6 if smooth else 0))
-        painter.setBrush(theme.colours().panel if trace.curve.role == "pending" else trace.colour)
         x, y = self.x(points.time), self.y(points.value)
         for run in _runs(np.isfinite(y)):
             if trace.dotted or run.stop - run.start == 1:
+                painter.setBrush(trace.fill)
                 radius = (2.8 if trace.dotted else 1.0) if smooth else 1.0
                 for centre in map(QPointF, x[run].tolist(), y[run].tolist()):
                     painter.drawEllipse(centre, radius, radius)

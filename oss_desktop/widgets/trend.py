@@ -125,12 +125,14 @@ class _Legend(QWidget):
             left = write(0, ", ".join(filter(None, (trend.title, trend.unit))), bold=True)
             for trace, text in self._plot.readout():
                 painter.setPen(trace.pen(1.6))
-                painter.setBrush(trace.colour)
+                painter.setBrush(trace.fill)
                 if trace.dotted:
                     painter.drawEllipse(QPointF(left + 9, middle), 2.8, 2.8)
                 else:
                     painter.drawLine(QLineF(left, middle, left + 14, middle))
                 left = write(left + 19, text)
+            if not self._plot.picture.traces:
+                left = write(left, "No data to show")
             if self._plot.picture.target:
                 painter.fillRect(QRectF(left, middle - 4, 14, 8), colours.target)
                 write(left + 19, "Target")

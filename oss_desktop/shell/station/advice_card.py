@@ -56,7 +56,7 @@ class AdviceCard(Panel):
         self.body.addWidget(scrolling(column(self.warnings, self.plan, self.reasons, None, spacing=3)), 1)
         self.body.addWidget(self.other)
         self.body.addLayout(row(self.accept, None, Label("Override:", "muted"), *self.overrides, spacing=4))
-        self.body.setSpacing(4)
+        self.body.setSpacing(6)
         self.headline.say("Starting…", "muted")
         self._offer(None)
 
@@ -94,7 +94,7 @@ class AdviceCard(Panel):
         self.headline.setFixedHeight(round(52 * scale))
         for figure in self.figures:
             figure.setFixedHeight(round(62 * scale))
-        for label in (self.warnings, self.plan, self.reasons):
+        for label in (self.detail, self.warnings, self.plan, self.reasons):
             label.setFont(theme.font(theme.BASE_PX * max(1.0, 0.85 * scale), bold=label is self.plan))
 
     def _offer(self, action: Action | None) -> None:

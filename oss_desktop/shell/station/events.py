@@ -34,10 +34,10 @@ class Events(Panel):
 
     def __init__(self, unit: Unit) -> None:
         super().__init__(f"This {unit.heat_word}")
-        self._signals = unit.signals
+        self._signals, self._word = unit.signals, unit.heat_word
         self._shown = ""
         self.samples: list[Sample] = []
-        self.table = DataTable(("Time", "Event", "Value"), "Nothing has happened yet.", sortable=False)
+        self.table = DataTable(("Time", "Event", "Value"), "There are no events yet.", sortable=False)
         self.table.horizontalHeader().hide()
         self.table.horizontalHeader().setMaximumSectionSize(190)
         self.table.chosen.connect(self._offer)
@@ -58,6 +58,7 @@ class Events(Panel):
         if fingerprint == self._shown:
             return
         self._shown = fingerprint
+        self.caption.setText(f"THIS {self._word.upper()}" if heat.id else "EVENTS")
         self.samples = [s for s in heat.samples[: -MOST_EVENTS - 1 : -1] if s.signal != SIMULATED]
         rows = []
         for sample in self.samples:

@@ -38,7 +38,6 @@ class Header(QWidget):
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         scene, self._heats = snapshot.scene, snapshot.heats
-        self.title.setText(snapshot.title)
         others = len(set(snapshot.heats) - {scene.heat.id})
         notes = "  (held)" * (self.pinned is not None) + f"  +{others}" * (others > 0)
         text = f"{literal(summary.subject(snapshot, self._unit)[:40]) or 'Choose'}{notes} ▾"

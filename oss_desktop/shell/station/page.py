@@ -50,7 +50,8 @@ class StationPage(ModeFrame):
         bottom = self._split("bottom", Qt.Orientation.Horizontal, {self.trends: 65, side: 35})
         rows = self._split("rows", Qt.Orientation.Vertical, {top: 47, bottom: 53})
         self.setLayout(column(self.header, rows, spacing=6, margin=11))
-        self.header.title.setText(station)
+        entry = desk.plant.stations.get(station)
+        self.header.title.setText(entry.title or station if entry else unit.title)
         self._connect()
 
     def watch(self) -> None:
