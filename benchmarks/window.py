@@ -50,6 +50,18 @@ def idle(window: Window, engine: Engine, page: str) -> Iterator[Result]:
     yield Result(name, sum(used), "% of a core", goal="under 15")
 
 
+def page_changes(window: Window, desk: Desk) -> Iterator[Result]:
+    def change_ms(page: str) -> float:
+        start = time.thread_time()
+        window.show_page(page)
+        QApplication.processEvents()
+        return 1000 * (time.thread_time() - start)
+
+    for visit in ("first", "later"):
+        slowest = max(change_ms(f"station:{name}") for name in desk.plant.stations)
+        yield Result(f"Slowest {visit} visit to a station page, CPU time", slowest, "ms", goal="at most 100")
+
+
 def engineering(folder: Path, stop: threading.Event) -> None:
     """Trains and reports over and over, each in a process of its own."""
     history, model = str(folder / "heats.csv"), str(DEMO_PLANT.with_name("eaf.ossmodel"))
@@ -123,6 +135,7 @@ def run() -> Iterator[Result]:
                     == len(desk.plant.stations)
                 ),
             )
+            yield from page_changes(window, desk)
             for page in ("Plant", "station:bfgas"):
                 yield from idle(window, engine, page)
             work = pool.submit(engineering, Path(folder), stop)

@@ -52,7 +52,7 @@ class Background(QObject):
         failed: Callable[[str], object] | None,
     ) -> None:
         try:
-            outcome = partial(done, work())
+            outcome: Callable[[], object] = partial(done, work())
         except Exception as error:
             outcome = partial(_report, error, failed)
         with suppress(RuntimeError):  # the parent has been deleted

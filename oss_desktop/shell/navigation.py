@@ -25,10 +25,13 @@ class Navigation(QFrame):
         self._items: dict[str, QListWidgetItem] = {}
         self._icons: dict[str, tuple[str, str]] = {}
         self._plant_name = Label(role="muted")
-        self.list = QListWidget(accessibleName="Pages", iconSize=QSize(18, 18))
+        self.list = QListWidget()
+        self.list.setAccessibleName("Pages")
+        self.list.setIconSize(QSize(18, 18))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.currentItemChanged.connect(self._chosen)
-        self.shift = QLineEdit(placeholderText="Shift name", maxLength=40, accessibleName="Shift name")
+        self.shift = QLineEdit(placeholderText="Shift name", maxLength=40)
+        self.shift.setAccessibleName("Shift name")
         self.shift.setToolTip("Journalled with every response, entry and acknowledgement")
         self.shift.textChanged.connect(self._shift_typed)
         self._theme = Button("", self.theme_wanted.emit, "quiet", "Ctrl+D")

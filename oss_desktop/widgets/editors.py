@@ -42,7 +42,8 @@ class Editors:
             choices = schema.get("enum") or ([schema["const"]] if "const" in schema else [True, False])
             return self._choice([None] * optional + choices, value)
         if kind == "boolean":
-            box = QCheckBox(checked=value is True)
+            box = QCheckBox()
+            box.setChecked(value is True)
             box.toggled.connect(lambda: self.changed())
             return Editor(box, box.isChecked)
         if kind not in ("object", "array"):
@@ -149,10 +150,11 @@ class Editors:
             name.setFixedWidth(140)
             name.setVisible(named)
             name.textChanged.connect(lambda: self.changed())
-            line = row(name, editor.widget, Button("Remove", lambda: remove(entry), "quiet"))
+            drop = Button("Remove", lambda: remove(entry), "quiet")
+            line = row(name, editor.widget, drop)
             line.setStretch(1, 1)
-            for index in (0, 2):
-                line.itemAt(index).setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
+            for part in (name, drop):
+                line.setAlignment(part, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
             entry.setLayout(line)
             entries[entry] = name, editor
             rows.addWidget(entry)
@@ -183,7 +185,8 @@ class Editors:
         return Editor(widget, read, wide=True)
 
     def _switched(self, editor: Editor, on: bool) -> Editor:
-        widget, box = QWidget(), QCheckBox("Set", checked=on)
+        widget, box = QWidget(), QCheckBox("Set")
+        box.setChecked(on)
         widget.setLayout(column(box, editor.widget))
         editor.widget.setVisible(on)
         box.toggled.connect(editor.widget.setVisible)

@@ -54,7 +54,7 @@ class TimeAxis(pg.AxisItem):
         return [clock(time, self.zone, "%d %b") if label == "00:00" else label for time, label in labels]
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        """It moves in every frame, and pyqtgraph's general layout of ticks would take a fifth of that frame."""
+        """It moves in every frame, of which pyqtgraph's general layout of ticks would take a fifth."""
         (low, high), width = self.range, self.geometry().width()
         painter.setFont(self.style["tickFont"] or theme.font(11))
         painter.setPen(self.pen())

@@ -42,8 +42,10 @@ class ReplayPage(QWidget):
         self._question: Question | None = None
         self.pane, self.note = ReplayPane(desk, EMPTY), Label(role="muted")
         self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.unit, self.model = QComboBox(accessibleName="Unit"), QComboBox(accessibleName="Model")
-        self.answer = QComboBox(accessibleName="Answer", placeholderText="Choose the answer")
+        self.unit, self.model = QComboBox(), QComboBox()
+        self.unit.setAccessibleName("Unit")
+        self.model.setAccessibleName("Model")
+        self.answer = QComboBox(placeholderText="Choose the answer")
         self.answer.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.unit.addItem("Detect from the file", "")
         for unit in desk.plugins.units.values():
