@@ -48,7 +48,7 @@ class Noise:
 
 @dataclass(frozen=True, eq=False)
 class Balance:
-    """`weights` are the °C that one of each term gives to `mass_kg` of steel.
+    """`weights` are the °C that one of each term gives to `mass_kg` of steel (0: training had no mass).
 
     `first_c` and `first_spread` describe the first probe of a heat, and `chill` the usual ladle.
     The shares are of probes that are false, and that follow a jump which no signal explains.
@@ -67,7 +67,7 @@ class Balance:
 
     def lightness(self, course: Course) -> float:
         """How much faster than usual this heat's temperature moves."""
-        return self.mass_kg / course.mass_kg if course.mass_kg else 1.0
+        return self.mass_kg / course.mass_kg if course.mass_kg and self.mass_kg else 1.0
 
     def gain(self, course: Course) -> float:
         """The °C that one more MWh gives once it is mixed in."""
@@ -80,7 +80,9 @@ class Balance:
         rows = np.zeros((len(minutes), len(self.weights)))
         rows[:, :1] = minutes
         rows[:, 1:6] = SOAK_MIN * -np.expm1(-minutes / SOAK_MIN)
-        rows[:, 4:6] *= 0.0 if math.isnan(course.empty_min) else chill_of(course.empty_min) - self.chill
+        rows[:, 4:6] *= (
+            0.0 if math.isnan(course.past.empty_min) else chill_of(course.past.empty_min) - self.chill
+        )
         if course.arcs:
             start, length, power = np.array(self._periods(course, now)).T
             since_start = np.maximum(minutes - start, 0.0)

@@ -32,7 +32,7 @@ def chills(empty_min: float) -> tuple[float, ...]:
 def features(trip: Trip, minutes: float, usual: Usual) -> dict[str, float]:
     """Each is about 1 for a clear change. What precedes the slash is its group, which shares one prior."""
     course = trip.course
-    lightness = usual.mass_kg / course.mass_kg if course.mass_kg else 1.0
+    lightness = usual.mass_kg / course.mass_kg if course.mass_kg and usual.mass_kg else 1.0
     length = minutes / usual.minutes
     exposure = length * lightness
     freshness = math.sqrt(usual.treated_min / max(trip.treated_min, usual.treated_min / 4)) - 1
@@ -51,8 +51,10 @@ def features(trip: Trip, minutes: float, usual: Usual) -> dict[str, float]:
         "temperature/minutes": (trip.temperature - usual.temperature) / 20 * exposure,
         "rate/minutes": 10 * trip.rate * exposure,
     }
-    if not math.isnan(course.empty_min):
-        for scale, (chill, middle) in enumerate(zip(chills(course.empty_min), usual.chills, strict=True)):
+    if not math.isnan(course.past.empty_min):
+        for scale, (chill, middle) in enumerate(
+            zip(chills(course.past.empty_min), usual.chills, strict=True)
+        ):
             row[f"history/soak {scale}"] = 5 * (chill - middle) * soak
             row[f"history/fresh {scale}"] = 10 * (chill - middle) * freshness * soak
     elif course.ladle:
@@ -87,7 +89,7 @@ class Cooling:
         row, unmet = self._row(features(trip, minutes, self.usual))
         used = row.nonzero()[0]
         variance = row[used] @ self.covariance[used] @ row + unmet + self.noise_for(minutes)
-        if trip.course.ladle and math.isnan(trip.course.empty_min):
+        if trip.course.ladle and math.isnan(trip.course.past.empty_min):
             variance += self.priors["history"]
         if not trip.course.grade:
             variance += self.priors["grade"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from oss_desktop.sdk import MINUTE_S, Heat, Sample
-from oss_ladle.ledger import Ledger
+from oss_ladle.ledger import Ledger, Past
 
 LONGEST_ARC_S = 40 * MINUTE_S  # beyond this, the signal that it stopped has been lost
 
@@ -20,9 +20,7 @@ class Arc(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Course:
-    """`began` is the first work at the furnace. `idle_min` is how long the furnace had stood idle by then,
-    and `empty_min` how long since the ladle's previous heat; NaN where that is unknown.
-    """
+    """`began` is the first work at the furnace, `lead_min` after the heat was first heard of."""
 
     began: float
     lead_min: float
@@ -33,8 +31,7 @@ class Course:
     grade: str | None
     ladle: str | None
     departed: float | None
-    empty_min: float = math.nan
-    idle_min: float = math.nan
+    past: Past
 
     @property
     def arcing(self) -> bool:
@@ -80,8 +77,7 @@ def course_of(heat: Heat, ledger: Ledger) -> Course:
         grade=heat.text("grade"),
         ladle=heat.text("ladle_id"),
         departed=departed,
-        empty_min=ledger.empty_min(heat.text("ladle_id"), began, heat.id),
-        idle_min=ledger.idle_min(began, heat.id),
+        past=ledger.past(heat.text("ladle_id"), began),
     )
 
 

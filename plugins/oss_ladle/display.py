@@ -39,7 +39,7 @@ def display(
         targets.append(Target("temperature", aim - settings.window_c, aim + settings.window_c))
     path = _path(forecast, advice, leaves)
     age_min = (forecast.now - course.began) / MINUTE_S + FILLED_MIN_BEFORE
-    field = forecast.estimate.model.section.field(age_min, course.empty_min, float(path.value[0]))
+    field = forecast.estimate.model.section.field(age_min, course.past.empty_min, float(path.value[0]))
     curves = [_trail(forecast)]
     if rejected := forecast.estimate.track.rejected:
         times, values = np.array([(probe.time, probe.value) for probe in rejected]).T

@@ -1,11 +1,11 @@
 """The temperature of one heat: now, ahead, and at the caster."""
 
 import math
+from bisect import bisect
 from collections.abc import Sequence
 from functools import cached_property
 
-from oss_desktop.sdk import MINUTE_S, Heat, Prediction
-from oss_ladle.balance import ARC_TIME, ENERGY
+from oss_desktop.sdk import HOUR_S, MINUTE_S, Heat, Prediction
 from oss_ladle.course import Course
 from oss_ladle.parameters import Learned, Parameters, Transport
 from oss_ladle.probes import track
@@ -19,10 +19,13 @@ NEW_MATERIAL_C_PER_T = 15.0
 class Estimate:
     """The steel at the furnace from `now` on, if nothing more is done to it. The course needs a probe."""
 
-    def __init__(self, model: Parameters, course: Course, now: float) -> None:
-        self.model, self.course = model, course
+    def __init__(
+        self, model: Parameters, course: Course, now: float, drift: float = 0.0, ahead: bool = True
+    ) -> None:
+        """`drift` is how much hotter than foretold recent heats were. Without `ahead`, only now is known."""
+        self.model, self.course, self._drift = model, course, drift
         self.now = max(now, course.probes[-1].time)
-        times = [self.now + minutes * MINUTE_S for minutes in AHEAD_MIN]
+        times = [self.now + minutes * MINUTE_S for minutes in (AHEAD_MIN if ahead else AHEAD_MIN[:1])]
         self.track = track(model.balance, course, times, self.now)
         self.last = (self.track.accepted or course.probes)[-1] if model.follows else course.probes[-1]
 
@@ -34,24 +37,14 @@ class Estimate:
     def _residual(self) -> float:
         trees = self.model.residual
         if trees is None or not self.track.accepted:
-            return 0.0
-        return float(trees.predict(inputs(self.course, self.track, self.now))[0])
+            return self._drift
+        return self._drift + float(trees.predict(inputs(self.course, self.track, self.now))[0])
 
     @cached_property
     def unknown_mwh(self) -> float:
         """The energy since the last probe that is reckoned from the arc's time, not reported."""
         arcs = [arc for arc in self.course.arcs if math.isnan(arc.mwh) and arc.end > self.last.time]
-        if not arcs:
-            return 0.0
-        terms, lightness = (
-            self.track.terms[len(self.course.probes)],
-            self.model.balance.lightness(self.course),
-        )
-        seconds = sum(min(arc.end, self.now) - arc.start for arc in arcs)
-        return (
-            float(min(seconds / MINUTE_S, terms[ARC_TIME]) * terms[ENERGY] / (terms[ARC_TIME] or 1))
-            / lightness
-        )
+        return sum(min(arc.end, self.now) - arc.start for arc in arcs) / HOUR_S * self.model.balance.power_mw
 
     @cached_property
     def new_materials(self) -> dict[str, float]:
@@ -91,8 +84,10 @@ class Estimate:
         return self.model.balance.gain(self.course)
 
     def _at(self, values: Sequence[float], time: float) -> float:
-        minutes = max(time - self.now, 0.0) / MINUTE_S
-        after = next((i for i, ahead in enumerate(AHEAD_MIN) if ahead > minutes), len(AHEAD_MIN) - 1)
+        minutes = (time - self.now) / MINUTE_S
+        if minutes <= 0:
+            return values[0]
+        after = min(bisect(AHEAD_MIN, minutes), len(AHEAD_MIN) - 1)
         share = (minutes - AHEAD_MIN[after - 1]) / (AHEAD_MIN[after] - AHEAD_MIN[after - 1])
         return values[after - 1] + share * (values[after] - values[after - 1])
 
@@ -104,6 +99,7 @@ class Journey:
         self, estimate: Estimate, transport: Transport, heat: Heat, now: float, travel_min: float
     ) -> None:
         self.estimate, self.transport, self.now = estimate, transport, now
+        self._arrivals: dict[tuple[float, float], tuple[float, float]] = {}
         self.departed = estimate.course.departed
         self.travel_s = (travel_min or transport.timing.shortest_min) * MINUTE_S
         usual_s = max(transport.timing.usual_min * MINUTE_S, self.travel_s)
@@ -123,10 +119,15 @@ class Journey:
 
     def arrival(self, leaves: float, mwh: float = 0.0) -> tuple[float, float]:
         """The temperature at the caster and the scale of its error."""
+        if (leaves, mwh) not in self._arrivals:
+            self._arrivals[leaves, mwh] = self._arrival(leaves, mwh)
+        return self._arrivals[leaves, mwh]
+
+    def _arrival(self, leaves: float, mwh: float) -> tuple[float, float]:
         trip = self.estimate.trip(leaves, mwh)
-        time = self.transport.timing.arrival(
-            self.casting(leaves), self.revised, self.now if self.departed else 0
-        )
+        planned = self.casting(leaves) if self.departed is None else self.planned
+        earliest = max(self.now, leaves + self.travel_s if planned < leaves else leaves)
+        time = self.transport.timing.arrival(planned, self.revised, earliest)
         drop, spread = self.transport.drops.drop(trip, max(time - trip.start, 0.0) / MINUTE_S)
         if self.estimate.model.follows:
             spread = math.sqrt(
@@ -154,22 +155,22 @@ class Forecast:
         self, model: Parameters, learned: Learned, heat: Heat, course: Course, now: float, travel_min: float
     ) -> None:
         self.course, self.now, self._errors = course, now, learned.errors
-        self.estimate = Estimate(model, course, now if course.departed is None else min(course.departed, now))
+        treated = now if course.departed is None else min(course.departed, now)
+        self.estimate = Estimate(model, course, treated, learned.drift)
         self.journey = learned.transport and Journey(self.estimate, learned.transport, heat, now, travel_min)
 
     def temperatures(
         self, times: Sequence[float], leaves: float | None, mwh: float = 0.0
     ) -> list[Prediction]:
         """The steel in the ladle. `mwh` counts for the times after now."""
-        estimate, predictions = self.estimate, []
-        gone = self.journey and leaves is not None and times[-1] > leaves and estimate.model.follows
-        rate = self.journey.rate_on_the_way(leaves) if gone and self.journey and leaves is not None else None
+        estimate, journey, width = self.estimate, self.journey, self._errors.half_width()
+        gone, rate = math.inf, 0.0
+        if journey and leaves is not None and times[-1] > leaves and estimate.model.follows:
+            gone, rate = max(leaves, estimate.now), journey.rate_on_the_way(leaves)
+        predictions = []
         for time in times:
-            if rate is not None and leaves is not None and time > leaves:
-                value = estimate.value(leaves) - rate * (time - leaves) / MINUTE_S
-            else:
-                value = estimate.value(time)
+            value = estimate.value(min(time, gone)) - rate * max(time - gone, 0.0) / MINUTE_S
             value += mwh * estimate.gain if time > self.now else 0.0
-            half = self._errors.half_width(estimate.spread(time))
+            half = width * estimate.spread(time)
             predictions.append(Prediction("temperature", value, value - half, value + half, "°C", time))
         return predictions

@@ -2,39 +2,46 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from oss_desktop.sdk import DAY_S, MINUTE_S, Heat
 
 MOST_VISITS = 100
 
 
+class Past(NamedTuple):
+    """The minutes since the ladle's previous heat and the furnace's, and how hot that one ended; or NaN."""
+
+    empty_min: float
+    idle_min: float
+    previous_c: float
+
+
 @dataclass(frozen=True)
 class Ledger:
-    """For each heat: its ladle, its first and last probe, and when it was last heard of."""
+    """For each heat: its ladle, its first and last probe's time, the last reading, and its latest news."""
 
-    visits: dict[str, tuple[str, float, float, float]] = field(default_factory=dict)
+    visits: dict[str, tuple[str, float, float, float, float]] = field(default_factory=dict)
 
     def note(self, heat: Heat) -> None:
         if probes := heat.all("temperature"):
             self.visits.pop(heat.id, None)
-            self.visits[heat.id] = (heat.text("ladle_id") or "", probes[0].time, probes[-1].time, heat.last)
+            ladle, last = heat.text("ladle_id") or "", probes[-1]
+            self.visits[heat.id] = (ladle, probes[0].time, last.time, last.value, heat.last)
             if len(self.visits) > MOST_VISITS:
                 del self.visits[next(iter(self.visits))]
 
-    def empty_min(self, ladle: str | None, began: float, heat: str) -> float:
-        """How long since the ladle's previous heat; NaN if none is known."""
-        if ladle is None:
-            return math.nan
-        visits = self.visits.items()
-        ends = [
-            end for name, (used, first, _, end) in visits if used == ladle and first < began and name != heat
-        ]
-        return _minutes_since(max(ends, default=-math.inf), began)
-
-    def idle_min(self, began: float, heat: str) -> float:
-        """How long since the last probe of the heat before."""
-        ends = [last for name, (_, first, last, _) in self.visits.items() if first < began and name != heat]
-        return _minutes_since(max(ends, default=-math.inf), began)
+    def past(self, ladle: str | None, began: float) -> Past:
+        """What went before a heat in that ladle, whose work began at that time."""
+        emptied, probed, probe_c = -math.inf, -math.inf, math.nan
+        for used, first, last, value, end in self.visits.values():
+            if first < began:
+                if used == ladle and end > emptied:
+                    emptied = end
+                if last > probed:
+                    probed, probe_c = last, value
+        idle_min = _minutes_since(probed, began)
+        return Past(_minutes_since(emptied, began), idle_min, probe_c if idle_min > 0 else math.nan)
 
 
 def _minutes_since(then: float, now: float) -> float:

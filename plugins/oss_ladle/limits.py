@@ -43,7 +43,7 @@ def reason_to_measure(heat: Heat, estimate: Estimate, settings: LadleSettings) -
     tracked, course = estimate.track, estimate.course
     if course.probes[-1] in tracked.rejected:
         return "The last probe was rejected."
-    if tracked.doubt > estimate.model.balance.noise.probe:
+    if tracked.doubt > settings.window_c**2:
         return "The last probes disagree."
     age_min = (estimate.now - estimate.last.time) / MINUTE_S
     if age_min > settings.oldest_probe_min:

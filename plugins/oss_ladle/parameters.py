@@ -36,9 +36,13 @@ class Parameters:
 
 @dataclass(eq=False)
 class Learned:
-    """`taught` has, for recent heats, the times of the last probe and caster reading learned from."""
+    """`taught` has, for recent heats, the times of the last probe and caster reading learned from.
+
+    `drift` is the °C by which recent probes have been above their estimates.
+    """
 
     errors: Calibrator
     transport: Transport | None
     ledger: Ledger
     taught: dict[str, tuple[float, float]]
+    drift: float = 0.0

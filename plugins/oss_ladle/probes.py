@@ -1,7 +1,7 @@
 """Weighs a heat's probes against its heat balance, and tells the false ones from the true."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,7 +12,8 @@ from oss_ladle.course import Course
 FALSE_LOW, FALSE_HIGH = 0.8 / 150, 0.2 / 150  # densities per °C: a probe in slag or pulled early reads low
 JUMP_VARIANCE = 20.0**2
 UNMIXED = 4.0  # how much likelier a jump is after the first probe, when the bath may not be mixed yet
-MOST_READINGS, LEAST_LOG_ODDS = 4, -9.0
+UNUSUAL_START = 0.1  # the share of heats whose first probe comes from a far wider spread
+MOST_READINGS, LEAST_LOG_ODDS, SERIOUS_ODDS, SAME_C = 4, -9.0, 0.2, 3.0
 
 
 class Belief(NamedTuple):
@@ -89,26 +90,12 @@ def track(balance: Balance, course: Course, times: Sequence[float], now: float) 
     readings, before = [Reading(0.0, start, (), ())], causes[0]
     for index, probe in enumerate(probes):
         step, before = _step(before, causes[index]), causes[index]
-        options = []
-        for log_odds, belief, true, surprises, jumps in readings:
-            belief = belief.later(*step, noise)
-            surprise = probe.value - modelled[index] - belief.offset
-            variance = noise.probe + (0.0 if index else noise.first_probe)
-            seen = (*true, index), (*surprises, surprise)
-            density, updated = belief.measured(surprise, variance)
-            options.append(Reading(log_odds + density, updated, *seen, jumps))
-            if surprise**2 > 4 * (belief.oo + variance) or not true:
-                doubt = JUMP_VARIANCE if true else 4 * belief.oo
-                density, updated = belief.measured(surprise, variance, doubt)
-                jump = math.log(balance.jump_share * (UNMIXED if len(true) <= 1 else 1.0))
-                options.append(Reading(log_odds + jump + density, updated, *seen, jumps + 1))
-                false = math.log(balance.false_share * (FALSE_LOW if surprise < 0 else FALSE_HIGH))
-                options.append(Reading(log_odds + false, belief, true, surprises, jumps))
-        options.sort(reverse=True)
-        readings = [r for r in options[:MOST_READINGS] if r.log_odds > options[0].log_odds + LEAST_LOG_ODDS]
+        offset = probe.value - modelled[index]
+        options = [option for reading in readings for option in _read(reading, index, step, offset, balance)]
+        readings = _likeliest(options)
     best = readings[0]
-    odds = [math.exp(reading.log_odds - best.log_odds) for reading in readings]
-    doubt = sum(o * (r.belief.offset - best.belief.offset) ** 2 for o, r in zip(odds, readings, strict=True))
+    rivals = [(math.exp(r.log_odds - best.log_odds), r.belief.offset - best.belief.offset) for r in readings]
+    doubt = sum(odds * apart**2 for odds, apart in rivals if odds > SERIOUS_ODDS)
     ahead = [best.belief.later(*_step(before, cause), noise) for cause in causes[len(probes) :]]
     return Track(
         accepted=[probes[index] for index in best.true],
@@ -118,8 +105,43 @@ def track(balance: Balance, course: Course, times: Sequence[float], now: float) 
         modelled=modelled,
         value=[belief.offset + level for belief, level in zip(ahead, modelled[len(probes) :], strict=True)],
         variance=[belief.oo for belief in ahead],
-        doubt=doubt / sum(odds),
+        doubt=doubt / sum(odds for odds, _ in rivals),
     )
+
+
+def _read(
+    reading: Reading, index: int, step: tuple[float, float, float], offset: float, balance: Balance
+) -> Iterator[Reading]:
+    """The next probe is true; or it is true and follows a jump; or it is false."""
+    log_odds, belief, true, surprises, jumps = reading
+    belief = belief.later(*step, balance.noise)
+    surprise, variance = (
+        offset - belief.offset,
+        balance.noise.probe + (0.0 if index else balance.noise.first_probe),
+    )
+    seen = (*true, index), (*surprises, surprise)
+    density, updated = belief.measured(surprise, variance)
+    yield Reading(log_odds + density, updated, *seen, jumps)
+    surprising = surprise**2 > 4 * (belief.oo + variance)
+    if surprising:
+        density, updated = belief.measured(surprise, variance, JUMP_VARIANCE if true else 4 * belief.oo)
+        share = balance.jump_share * (UNMIXED if len(true) == 1 else 1.0) if true else UNUSUAL_START
+        yield Reading(log_odds + math.log(share) + density, updated, *seen, jumps + bool(true))
+    if surprising or not true:
+        false = balance.false_share * (FALSE_LOW if surprise < 0 else FALSE_HIGH)
+        yield Reading(log_odds + math.log(false), belief, true, surprises, jumps)
+
+
+def _likeliest(options: list[Reading]) -> list[Reading]:
+    """The best first, and then those that are neither hopeless nor the same in effect."""
+    best, *others = sorted(options, reverse=True)
+    rivals = (
+        other
+        for other in others
+        if other.log_odds > best.log_odds + LEAST_LOG_ODDS
+        and (abs(other.belief.offset - best.belief.offset) > SAME_C or not other.true)
+    )
+    return [best, *rivals][:MOST_READINGS]
 
 
 def _step(before: list[float], after: list[float]) -> tuple[float, float, float]:

@@ -1,6 +1,7 @@
 """The inputs from which boosted trees learn what the heat balance misses."""
 
 import math
+import statistics
 
 import numpy as np
 
@@ -28,6 +29,14 @@ INPUTS = (
     "Mean arc power",
     "Furnace idle time",
     "Ladle empty time",
+    "Last probe of the heat before",
+    "Last probe of the heat before, less the estimate",
+    "Probe before the last, carried on, less the estimate",
+    "First probe, carried on, less the estimate",
+    "Median probe, carried on, less the estimate",
+    "Doubt about the probes",
+    "Last probe",
+    "This heat's arc gain",
     "Unmixed energy at the last probe, 0.7 min",
     "Unmixed energy at the last probe, 3 min",
 )
@@ -44,13 +53,15 @@ def inputs(course: Course, tracked: Track, now: float) -> Floats:
     last, row = accepted[-1], len(course.probes)
     then, total = tracked.terms[reading.true[-1]], tracked.terms[row]
     change = tracked.modelled[row] - tracked.modelled[reading.true[-1]]
+    level = tracked.modelled[row] - value
+    carried = [course.probes[index].value - tracked.modelled[index] + level for index in reading.true]
     surprises = (0.0, 0.0, *reading.surprises[1:])
     arc = course.arcs[-1] if course.arcs else None
     own = (
         value,
         last.value - value,
         change,
-        last.value + change - value,
+        carried[-1],
         surprises[-1],
         surprises[-2],
         len(accepted),
@@ -63,7 +74,15 @@ def inputs(course: Course, tracked: Track, now: float) -> Floats:
         tracked.variance[0],
         arc.mwh if arc else math.nan,
         total[ENERGY] / total[ARC_TIME] if total[ARC_TIME] else math.nan,
-        course.idle_min,
-        course.empty_min,
+        course.past.idle_min,
+        course.past.empty_min,
+        course.past.previous_c,
+        course.past.previous_c - value,
+        carried[-2] if len(carried) > 1 else math.nan,
+        carried[0],
+        statistics.median(carried),
+        tracked.doubt,
+        last.value,
+        reading.belief.gain,
     )
     return np.concatenate([own, then[9:11], total - then, total])

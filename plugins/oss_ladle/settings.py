@@ -77,7 +77,7 @@ class LadleSettings(Settings):
 
 
 class DefaultOptions(Settings):
-    trees: int = Field(200, ge=1, le=2000, title="Boosted trees")
+    trees: int = Field(400, ge=1, le=2000, title="Boosted trees")
 
 
 class PaperOptions(Settings):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from oss_desktop.sdk import MINUTE_S, Action, Advice, Display, Heat, Known, Model, Prediction, Sample
 from oss_ladle.cooling import Cooling
@@ -18,6 +19,7 @@ from oss_ladle.settings import LadleSettings
 AHEAD_MIN = (0, 5, 10, 20)
 LONGEST_WAY_MIN = 240.0
 MOST_TAUGHT = 2000
+DRIFT_RATE, DRIFT_C = 0.008, 4.0
 TEACHING = frozenset({"temperature", "caster_temperature", "departed", "ladle_id"})
 
 
@@ -30,7 +32,8 @@ class LadleTracker:
     def learn(self, known: Known, changed: Sequence[Heat]) -> None:
         learned = self.learned
         for heat in changed:
-            if not any(s.known_at == known.now and s.signal in TEACHING for s in heat.log):
+            news = takewhile(lambda sample: sample.known_at == known.now, reversed(heat.log))
+            if TEACHING.isdisjoint(sample.signal for sample in news):
                 continue
             probed, arrived = learned.taught.pop(heat.id, (0.0, 0.0))
             probe, arrivals = heat.latest("temperature"), heat.all("caster_temperature")
@@ -48,16 +51,18 @@ class LadleTracker:
     def _learn_probe(self, heat: Heat, probe: Sample) -> None:
         course = course_of(heat, self.learned.ledger).before(probe.time)
         if course.probes and course.departed is None:
-            estimate = Estimate(self._model, course, probe.time)
+            estimate = Estimate(self._model, course, probe.time, self.learned.drift, ahead=False)
             error, spread = probe.value - estimate.value(probe.time), estimate.spread(probe.time)
-            if estimate.usable and not is_wild(error, self.learned.errors.half_width(spread)):
+            if estimate.usable and not _is_wild(error, self.learned.errors.half_width(spread)):
                 self.learned.errors = self.learned.errors.after(error, spread)
+                drift = self.learned.drift + DRIFT_RATE * min(max(error, -DRIFT_C), DRIFT_C)
+                self.learned.drift = min(max(drift, -DRIFT_C), DRIFT_C)
 
     def _learn_arrival(self, heat: Heat, arrival: Sample, transport: Transport) -> None:
         course = course_of(heat, self.learned.ledger)
         if not course.probes or course.departed is None or arrival.time <= course.departed:
             return
-        estimate = Estimate(self._model, course, course.departed)
+        estimate = Estimate(self._model, course, course.departed, self.learned.drift, ahead=False)
         trip = estimate.trip(course.departed)
         minutes = (arrival.time - trip.start) / MINUTE_S
         if not estimate.usable or not 0 < minutes < LONGEST_WAY_MIN:
@@ -128,7 +133,7 @@ class LadleTracker:
         return display(heat, course, self._forecast(heat, course, known.now), advice, self._settings)
 
 
-def is_wild(error: float, half_width: float) -> bool:
+def _is_wild(error: float, half_width: float) -> bool:
     """So far off that the probe was false, and says nothing of the intervals."""
     return abs(error) > max(5 * half_width, 40.0)
 

@@ -58,7 +58,7 @@ def _physical(courses: Sequence[Course], settings: LadleSettings) -> tuple[Balan
     mass_kg = float(np.median(masses or [settings.steel_mass_kg]))
     arcs = [arc for course in courses for arc in course.arcs if arc.mwh > 0 and arc.end > arc.start]
     powers = [arc.mwh / (arc.end - arc.start) * HOUR_S for arc in arcs]
-    chills = [chill_of(course.empty_min) for course in courses if not math.isnan(course.empty_min)]
+    chills = [chill_of(course.past.empty_min) for course in courses if not math.isnan(course.past.empty_min)]
     firsts = np.array([course.probes[0].value for course in courses])
     first_c = float(np.median(firsts))
 
@@ -72,7 +72,7 @@ def _physical(courses: Sequence[Course], settings: LadleSettings) -> tuple[Balan
     balance = Balance(
         weights=weights,
         materials={name: len(TERMS) + index for index, name in enumerate(names)},
-        mass_kg=mass_kg,
+        mass_kg=mass_kg if masses else 0.0,
         power_mw=float(np.median(powers or [settings.arc_power_mw])),
         chill=float(np.mean(chills or [0.5])),
         first_c=first_c,

@@ -29,7 +29,9 @@ def fit_transport(arrivals: Sequence[Arrival], mass_kg: float) -> Transport:
     """The belief is built one arrival at a time, as it is while running, so each error is a forward one."""
     arrivals = arrivals[-MOST_ARRIVALS:]
     rows = [(arrival.trip, arrival.minutes, arrival.drop) for arrival in arrivals]
-    empties = [chills(trip.course.empty_min) for trip, _, _ in rows if not np.isnan(trip.course.empty_min)]
+    empties = [
+        chills(trip.course.past.empty_min) for trip, _, _ in rows if not np.isnan(trip.course.past.empty_min)
+    ]
     usual = Usual(
         mass_kg=mass_kg,
         temperature=float(np.median([trip.temperature for trip, _, _ in rows])),

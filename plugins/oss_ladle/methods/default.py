@@ -42,7 +42,7 @@ def _with_residual(model: Parameters, records: Sequence[Record], training: Train
             if (
                 course.probes
                 and course.departed is None
-                and (estimate := Estimate(model, course, probe.time)).usable
+                and (estimate := Estimate(model, course, probe.time, ahead=False)).usable
             ):
                 rows.append(inputs(course, estimate.track, estimate.now))
                 misses.append(probe.value - estimate.value(probe.time))
@@ -62,7 +62,7 @@ def _with_residual(model: Parameters, records: Sequence[Record], training: Train
         rounds = training.options.trees
         clipped = errors.clip(-10 * scale, 10 * scale)
         return fit_trees(
-            rows, clipped, rounds, training.seed, objective="huber", alpha=scale, learning_rate=0.06, **shape
+            rows, clipped, rounds, training.seed, objective="huber", alpha=scale, learning_rate=0.04, **shape
         )
 
     if len(rows) >= FEWEST_ROWS_FOR_TREES:

@@ -33,7 +33,7 @@ def fit_furnace(training: Training, records: Sequence[Record]) -> tuple[Paramete
     for record in records[-RECENT_HEATS // 3 :]:
         for probe in record.course.probes[1:]:
             if (course := record.known_before(probe)).probes:
-                estimate = Estimate(model, course, probe.time)
+                estimate = Estimate(model, course, probe.time, ahead=False)
                 errors.append((probe.value - estimate.value(probe.time)) / estimate.spread(probe.time))
     return replace(model, errors=calibrator(errors, 4.0)), (
         _balance_table(balance),

@@ -32,7 +32,7 @@ class Record:
 
     def known_at(self, time: float) -> Course:
         course = course_of(self.heat.as_of(time), Ledger())
-        return replace(course, empty_min=self.course.empty_min, idle_min=self.course.idle_min)
+        return replace(course, past=self.course.past)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ def arrivals_of(records: Sequence[Record], model: Parameters) -> list[Arrival]:
         if not measured or departed is None or measured[0].time <= departed:
             continue
         course = replace(record.known_at(departed), departed=departed)
-        if course.probes and (estimate := Estimate(model, course, departed)).usable:
+        if course.probes and (estimate := Estimate(model, course, departed, ahead=False)).usable:
             plan = record.heat.as_of(measured[0].time - 1).latest("casting_time")
             arrivals.append(Arrival(record.heat.as_of(departed), estimate, departed, measured[0], plan))
     return [arrival for arrival in arrivals if 0 < arrival.minutes < LONGEST_WAY_MIN]

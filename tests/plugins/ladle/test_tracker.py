@@ -77,6 +77,11 @@ def test_a_false_first_probe_gives_way_to_a_true_one(furnace, model):
     assert now(heat.ask(3)).value == pytest.approx(1595, abs=4)
 
 
+@pytest.mark.parametrize("first", [1525, 1660])
+def test_a_heat_that_is_merely_cold_or_hot_is_believed(furnace, model, first):
+    assert now(furnace(model).tell(1, temperature=first).ask(1)).value == pytest.approx(first, abs=2)
+
+
 def test_the_advised_energy_brings_the_ladle_to_its_target(furnace, model):
     heat = settled(furnace, model, 1570)
     advice = heat.ask(15)
