@@ -10,10 +10,10 @@ from oss_bfgas.learned import Issued
 from oss_bfgas.limits import Limits
 from oss_bfgas.outlook import Outlook
 from oss_bfgas.schedules import as_issued
-from oss_bfgas.set_point import path_with
+from oss_bfgas.set_point import path_with, set_points
 from oss_bfgas.signals import EXPORT, FLOW, HOLDER, TAG
 from oss_bfgas.state import GasState, Schedule
-from oss_desktop.sdk import HOUR_S, Advice, Curve, Display, Known, Target
+from oss_desktop.sdk import HOUR_S, Advice, Curve, Display, Floats, Known, Target
 
 TRAIL_S = 12 * HOUR_S
 
@@ -34,7 +34,7 @@ def display_of(
     values = {name: value for name, value in latest.items() if not np.isnan(value)}
     consumers = None
     if limits and balance and advice.action:
-        curves += _paths(frame, advice, balance, limits)
+        curves += _paths(frame, set_points(advice, advice.action), balance, limits)
         values[EXPORT] = float(balance.export_nm3_h[0])
         consumers = float(balance.consumers_nm3_h[0]) if EXPORT in layout.names else None
     schedules = tuple(_schedule(known, name) for name in layout.schedules)
@@ -51,13 +51,13 @@ def _trail(frame: Frame, name: str) -> Curve:
     return Curve(name, "Measured", frame.times[shown], values[shown], role="measured")
 
 
-def _paths(frame: Frame, advice: Advice, balance: Balance, limits: Limits) -> list[Curve]:
-    exports = np.array([step.amount for step in (advice.action, *advice.plan) if step], float)
+def _paths(frame: Frame, exports: Floats, balance: Balance, limits: Limits) -> list[Curve]:
+
     times = frame.end + frame.layout.horizons * frame.layout.step_s
     stays = within(balance.level_nm3[0], balance.path_nm3[0], limits)
     follows = within(balance.level_nm3[0], path_with(exports, frame.layout, balance), limits)
     return [
-        Curve(HOLDER, "If the export stays", times, stays, role="pending"),
+        Curve(HOLDER, "If the export stays", times, stays, role="measured"),
         Curve(HOLDER, "With the set points", times, follows, role="estimate"),
     ]
 

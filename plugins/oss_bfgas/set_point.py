@@ -12,6 +12,7 @@ from oss_bfgas.signals import EXPORT, PER_HOUR
 from oss_desktop.sdk import Action, Advice, Floats
 
 SET_EXPORT = "set_export"
+LATER = "export_in_{}_min"
 NOTABLE_LOSS = 0.02  # of the holder's room
 
 
@@ -46,7 +47,10 @@ def with_set_point(
     path = np.interp(dispatch.ENDS_MIN, minutes, np.append(level, balance.path_nm3))
     half = np.interp(dispatch.ENDS_MIN, minutes, np.append(0, half_nm3))
     exports = dispatch.planned_exports(path, half, export, limits, flare_price)
-    first, *later = (Action(SET_EXPORT, amount, PER_HOUR) for amount in exports.tolist())
+    first, *later = exports.tolist()
+    ahead = dict(zip(dispatch.ENDS_MIN.astype(int).tolist(), later, strict=False))
+    furthest = max(ahead, key=lambda start: abs(ahead[start] - first))
+    then = f"; the plan reaches {ahead[furthest]:,.0f} in {furthest} min" * (ahead[furthest] != first)
     what = "The export" if EXPORT in layout.names else "All the draw beyond the stoves"
     planned = path_with(exports, layout, balance)
     losses = (
@@ -60,14 +64,20 @@ def with_set_point(
     )
     return replace(
         advice,
-        action=first,
-        plan=tuple(later),
-        reasons=(*advice.reasons, f"{what} is now {round(export, -2):z,.0f} {PER_HOUR}."),
+        action=Action(SET_EXPORT, first, PER_HOUR),
+        reasons=(*advice.reasons, f"{what} is now {round(export, -2):z,.0f} {PER_HOUR}{then}."),
         warnings=(*advice.warnings, *unavoidable),
-        figures={**advice.figures, "export_now": export},
+        figures={**advice.figures, "export_now": export}
+        | {LATER.format(start): its for start, its in ahead.items()},
     )
 
 
 def path_with(exports_nm3_h: Floats, layout: Layout, balance: Balance) -> Floats:
     """The level under those set points, with no flare or minimum."""
     return balance.path_nm3[0] - dispatch.taken_nm3(exports_nm3_h, balance.export_nm3_h[0], layout.minutes)
+
+
+def set_points(advice: Advice, action: Action) -> Floats:
+    """The export of each block, as the advice gave it."""
+    later = (advice.figures[LATER.format(round(start))] for start in dispatch.ENDS_MIN[:-1])
+    return np.array([action.amount, *later], float)

@@ -26,7 +26,7 @@ KNOTS_MIN = (1, 2, 4, 7, 10, 20, 30, 40, 50, 60, 80, 100, 120)
 ORIGIN_EVERY_S = 3 * MINUTE_S  # closer ones say much the same
 OWN_PENALTY = 60.0
 OTHERS_PENALTY = 400.0
-TREE_ROWS = 16_000
+FEWEST_TREE_ROWS, MOST_TREE_ROWS = 16_000, 60_000
 TREE_SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)
 TREES: dict[str, Any] = {
     "objective": "huber",
@@ -49,6 +49,7 @@ ECHO = {
     "ridge": 1.0,
 }
 ECHO_SHARES = (0.0, 0.25, 0.5, 0.75)
+STALE = 0.5  # with less than this share of the others' skill, its levels have already drifted
 GENERATIONS = 6
 
 
@@ -68,8 +69,9 @@ def train(training: Training) -> Fit:
         measured, start = frame.ahead(name, checked), frame.start_of_forecast(name, checked)
         apart = disagreement(frame.layout, forecasts[name], levels[name])
         blends = [forecasts[name] + share * apart for share in ECHO_SHARES]
-        best = _best(blends, measured, start)
-        skills = (round(skill(one, measured, start), 3) for one in (blends[0], levels[name], blends[best]))
+        alone, echo = (skill(one, measured, start) for one in (forecasts[name], levels[name]))
+        best = _best(blends, measured, start) if echo > STALE * alone else 0
+        skills = (round(its, 3) for its in (alone, echo, skill(blends[best], measured, start)))
         rows.append((title(name), *skills, member.tree_share, ECHO_SHARES[best]))
         forecasts[name], members[name] = blends[best], replace(member, echo_share=ECHO_SHARES[best])
     page = Table(
@@ -107,16 +109,19 @@ def _members(training: Training, study: Study) -> tuple[dict[str, Member], dict[
     )
     inputs = _gathered(frame, origins, knots)
     early, late = origins < study.fitted_until, origins >= study.checked_from
+    minutes = len(study.origins) * layout.step_s / MINUTE_S  # a longer history has more to teach the trees
+    tree_rows = min(max(int(minutes / 3), FEWEST_TREE_ROWS), MOST_TREE_ROWS)
+    fitted = partial(_fitted, knots=knots, tree_rows=tree_rows, seed=training.seed)
     tested, final = {}, {}
     for done, name in enumerate(layout.targets):
         training.progress(0.1 + 0.6 * done / len(layout.targets), f"Learning the {title(name).lower()}")
         change = frame.ahead(name, origins)[:, knots - 1] - frame.start_of_forecast(name, origins)[:, None]
-        member = _fitted(_part(inputs[name], early), change[early], knots, options.trees, training.seed)
+        member = fitted(_part(inputs[name], early), change[early], options.trees)
         linear, correction = member.parts(member.scaling(_part(inputs[name], late)), knots)
         errors = [np.abs(change[late] / member.scale - linear - share * correction) for share in TREE_SHARES]
         share = TREE_SHARES[int(np.argmin([gaps.mean(its.ravel()) for its in errors]))]
         tested[name] = replace(member, trees=member.trees if share else None, tree_share=share)
-        member = _fitted(inputs[name], change, knots, options.trees if share else 0, training.seed)
+        member = fitted(inputs[name], change, options.trees if share else 0)
         final[name] = replace(member, tree_share=share)
     return tested, final
 
@@ -134,7 +139,9 @@ def _part(inputs: Features, rows: np.ndarray) -> Features:
     return Features(inputs.own[rows], inputs.others[rows], inputs.timed[rows])
 
 
-def _fitted(inputs: Features, change: Floats, knots: np.ndarray, trees: int, seed: int) -> Member:
+def _fitted(
+    inputs: Features, change: Floats, trees: int, knots: np.ndarray, tree_rows: int, seed: int
+) -> Member:
     size = np.concatenate(
         [np.abs(part).mean(axis=tuple(range(part.ndim - 1))) for part in vars(inputs).values()]
     )
@@ -149,7 +156,7 @@ def _fitted(inputs: Features, change: Floats, knots: np.ndarray, trees: int, see
     member = Member(scaling, scale, knots, np.array(weights, np.float32))
     linear, _ = member.parts(rows, knots)
     left = (change / scale - linear).ravel()
-    chosen = spread_out(np.flatnonzero(~np.isnan(left)), TREE_ROWS)
+    chosen = spread_out(np.flatnonzero(~np.isnan(left)), tree_rows)
     if not trees or not len(chosen):
         return member
     rows = scaling.for_trees(rows, linear, knots)[chosen]

@@ -114,7 +114,7 @@ class NetworkDrawing(QWidget):
                 TANK.center().x(),
                 135,
                 f"{minutes:.0f} min" if minutes >= 1 else "now",
-                18,
+                16,
                 colour,
                 bold=True,
             )

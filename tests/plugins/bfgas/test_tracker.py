@@ -18,7 +18,8 @@ def test_each_quantity_is_forecast_at_every_step_after_the_latest_sample(ask, la
     for name in NAMES:
         times = [p.for_time for p in advice.predictions if p.name == name]
         assert times == (calm + 60 * np.arange(1, 121)).tolist()
-    assert (advice.action.name, advice.action.unit, len(advice.plan)) == ("set_export", "Nm³/h", 7)
+    assert (advice.action.name, advice.action.unit) == ("set_export", "Nm³/h")
+    assert {f"export_in_{minutes}_min" for minutes in range(15, 120, 15)} <= advice.figures.keys()
 
 
 @pytest.mark.parametrize("ago", [0, 60, 600])
