@@ -51,7 +51,7 @@ class Balance:
     """`weights` are the °C that one of each term gives to `mass_kg` of steel (0: training had no mass).
 
     `first_c` and `first_spread` describe the first probe of a heat, and `chill` the usual ladle.
-    The shares are of probes that are false, and that follow a jump which no signal explains.
+    The shares are of probes that are false, and that follow a jump of about `jump_c` that no signal explains.
     """
 
     weights: np.ndarray
@@ -64,6 +64,7 @@ class Balance:
     noise: Noise
     false_share: float = 0.01
     jump_share: float = 0.005
+    jump_c: float = 25.0
 
     def lightness(self, course: Course) -> float:
         """How much faster than usual this heat's temperature moves."""

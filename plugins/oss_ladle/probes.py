@@ -10,7 +10,6 @@ from oss_ladle.balance import ADDED, CLOCK, ENERGY, Balance, Noise
 from oss_ladle.course import Course
 
 FALSE_LOW, FALSE_HIGH = 0.8 / 150, 0.2 / 150  # densities per °C: a probe in slag or pulled early reads low
-JUMP_VARIANCE = 20.0**2
 UNMIXED = 4.0  # how much likelier a jump is after the first probe, when the bath may not be mixed yet
 UNUSUAL_START = 0.1  # the share of heats whose first probe comes from a far wider spread
 MOST_READINGS, LEAST_LOG_ODDS, SERIOUS_ODDS, SAME_C = 4, -9.0, 0.2, 3.0
@@ -57,7 +56,7 @@ class Reading(NamedTuple):
     belief: Belief
     true: tuple[int, ...]
     surprises: tuple[float, ...]
-    jumps: int = 0
+    jumps: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,9 +123,11 @@ def _read(
     yield Reading(log_odds + density, updated, *seen, jumps)
     surprising = surprise**2 > 4 * (belief.oo + variance)
     if surprising:
-        density, updated = belief.measured(surprise, variance, JUMP_VARIANCE if true else 4 * belief.oo)
+        density, updated = belief.measured(surprise, variance, balance.jump_c**2 if true else 4 * belief.oo)
         share = balance.jump_share * (UNMIXED if len(true) == 1 else 1.0) if true else UNUSUAL_START
-        yield Reading(log_odds + math.log(share) + density, updated, *seen, jumps + bool(true))
+        yield Reading(
+            log_odds + math.log(share) + density, updated, *seen, (*jumps, surprise) if true else ()
+        )
     if surprising or not true:
         false = balance.false_share * (FALSE_LOW if surprise < 0 else FALSE_HIGH)
         yield Reading(log_odds + math.log(false), belief, true, surprises, jumps)

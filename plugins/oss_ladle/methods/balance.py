@@ -45,8 +45,9 @@ def fit_balance(courses: Sequence[Course], settings: LadleSettings) -> Balance:
         if attempt:
             probes = sum(len(course.probes) for course, _ in tracks) + 500
             false_share = (sum(len(tracked.rejected) for _, tracked in tracks) + 5) / probes
-            jump_share = (sum(tracked.reading.jumps for _, tracked in tracks) + 1) / probes
-            balance = replace(balance, false_share=false_share, jump_share=jump_share)
+            jumps = [Balance.jump_c, *(jump for _, tracked in tracks for jump in tracked.reading.jumps)]
+            jump_share, jump_c = len(jumps) / probes, min(float(np.sqrt(np.mean(np.square(jumps)))), 35.0)
+            balance = replace(balance, false_share=false_share, jump_share=jump_share, jump_c=jump_c)
     return balance
 
 
