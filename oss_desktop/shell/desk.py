@@ -26,7 +26,7 @@ from oss_desktop.sdk import API_VERSION, Advice, Display, Sample, Signals, Unit
 if TYPE_CHECKING:
     from oss_desktop.engine.plugins import Plugins
 
-POLL_MS = 25
+POLL_MS = 10
 SILENT_AFTER_S = 2.5
 SILENT = "The engine is not answering. Use the plant's own screens until it is back."
 

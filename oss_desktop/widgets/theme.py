@@ -108,6 +108,7 @@ def apply(chosen: Name) -> None:
     if not app.styleSheet():
         app.setStyle("Fusion")
         app.setFont(font())
+    app.setStyleSheet("")  # five times quicker than replacing one sheet by another
     palette, role = QPalette(c.field, c.window), QPalette.ColorRole
     for colour, roles in (
         (c.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),

@@ -6,7 +6,7 @@ from datetime import tzinfo
 from PySide6.QtCore import Signal
 
 from oss_desktop.engine.messages import Snapshot
-from oss_desktop.sdk import GAP, LINK, SIMULATED, Quality, Sample, Signals, Unit
+from oss_desktop.sdk import GAP, LINK, SIMULATED, Kind, Quality, Sample, Signals, Unit
 from oss_desktop.shell.summary import phrase
 from oss_desktop.widgets import Button, DataTable, Label, Panel, clock, number, theme
 
@@ -21,6 +21,8 @@ def spelled(sample: Sample, signals: Signals, zone: tzinfo) -> tuple[str, str]:
         return title, clock(sample.value, zone, "%H:%M")
     if sample.text:
         return title, sample.text if math.isnan(sample.value) else f"{sample.text} {number(sample.value)}"
+    if signal and not signal.unit and signal.kind is Kind.EVENT and sample.value == 1:
+        return title, ""
     if signal and not signal.unit and (signal.low, signal.high) == (0, 1) and sample.value in (0, 1):
         return title, "yes" if sample.value else "no"
     value = f"{sample.value:.6g}" if abs(sample.value) < 1e4 else number(sample.value)
