@@ -1,0 +1,1 @@
+"""The training wizard: from data to an approved model."""

@@ -1,0 +1,78 @@
+"""The files' first rows, and their columns with a rule for each. This runs in the other process."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from oss_desktop.history import importer
+from oss_desktop.history.channels import Channel
+from oss_desktop.history.mapping import ColumnRule, FileMapping
+from oss_desktop.history.questions import Question
+from oss_desktop.history.suggestions import Suggestion
+from oss_desktop.sdk import Progress, Refusal
+from oss_desktop.shell.wizard.loading import reading_of, unit_of
+from oss_desktop.shell.wizard.plan import Files, Plan
+
+MOST_PREVIEWS = 24
+MOST_TABLES_APART = 5
+
+
+@dataclass(frozen=True)
+class Column:
+    """`key` is its key in the mapping. A name that many tables share is one column."""
+
+    key: str
+    name: str
+    place: str
+    holds: str
+    rule: ColumnRule
+    reason: str
+    sure: bool = True
+
+
+def previews(files: Files, mapping: FileMapping, progress: Progress) -> list[importer.Preview | str]:
+    """For a file that cannot be shown, the reason. A plugin may still be able to read it."""
+    paths = importer.files_in(files.paths)[:MOST_PREVIEWS]
+    found: list[importer.Preview | str] = []
+    for done, path in enumerate(paths):
+        progress(done / len(paths), f"Opening {path.name}")
+        try:
+            found += importer.preview(path, mapping)
+        except Refusal as refusal:
+            found.append(str(refusal))
+    return found
+
+
+def mapped(plan: Plan, files: Files, progress: Progress) -> tuple[FileMapping, list[Column]] | Question:
+    try:
+        reading = reading_of(plan, files, progress)
+    except Question as question:
+        return question
+    progress(0.9, "Matching columns to signals")
+    mapping, reasons, signals = plan.mapping, {}, unit_of(plan).signals
+    if plan.suggesting:
+        reasons = importer.explain(reading, signals, mapping)
+        mapping = importer.suggest(reading, signals, mapping)
+    by_name: dict[str, list[Channel]] = {}
+    for channel in reading.channels:
+        by_name.setdefault(channel.name, []).append(channel)
+    columns = []
+    for name, channels in by_name.items():
+        apart = 1 < len({channel.table for channel in channels}) <= MOST_TABLES_APART
+        by_key: dict[str, list[Channel]] = {}
+        for channel in channels:
+            own = f"{channel.table}/{name}"
+            by_key.setdefault(own if apart or own in mapping.columns else name, []).append(channel)
+        for key, same in by_key.items():
+            given = mapping.for_column(same[0].table, name, by_name)
+            columns.append(_column(key, same, given, mapping.keep_others, reasons.get(name)))
+    return mapping, columns
+
+
+def _column(
+    key: str, same: Sequence[Channel], given: ColumnRule | None, keep: bool, suggestion: Suggestion | None
+) -> Column:
+    longest = max(same, key=len)
+    place = longest.table + (f" and {len(same) - 1} more" if len(same) > 1 else "")
+    rule = given or ColumnRule(signal=longest.name if keep else "")
+    why = suggestion or Suggestion(rule, "as the mapping says" if given else "the mapping does not name it")
+    return Column(key, longest.name, place, longest.summary, rule, why.reason, why.sure)
