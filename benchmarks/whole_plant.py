@@ -13,6 +13,7 @@ import numpy as np
 
 from benchmarks.measure import Result
 from oss_desktop.engine import messages as m
+from oss_desktop.engine.plant import read_plant
 from oss_desktop.engine.site import Site
 from oss_desktop.store.database import Store
 from oss_desktop.store.records import ACTION
@@ -29,12 +30,13 @@ def current(snapshot: m.Snapshot) -> bool:
     return not snapshot.stale
 
 
-def start(stack: ExitStack, site: Site, pc: str, station: str, runs_nothing: bool = False) -> Running:
+def start(stack: ExitStack, site: Site, pc: str, runs_nothing: bool = False) -> Running:
     """An engine with a home of its own, as on another PC."""
     plant_file = site.plant_file.with_name(f"{pc}.toml")
     plant_file.write_text("runners = []\n" * runs_nothing + site.plant_file.read_text())
     running = stack.enter_context(Running(Site(plant_file, site.home / pc)))
-    running.until(station, current)
+    for station in read_plant(plant_file).stations:
+        running.until(station, current)
     return running
 
 
@@ -42,8 +44,8 @@ def drill(server: Postgres, folder: Path) -> Iterator[Result]:
     database = server.new_database()
     site = site_with(folder, live_station("a"), database, a=dense_model())
     with ExitStack() as stack, Store.open(database, site.home) as store:
-        first, second, third = (start(stack, site, pc, "a") for pc in ("first", "second", "third"))
-        viewer = start(stack, site, "viewer", "a", runs_nothing=True)
+        first, second, third = (start(stack, site, pc) for pc in ("first", "second", "third"))
+        viewer = start(stack, site, "viewer", runs_nothing=True)
         standbys = [second, third]
         for how, number in (("killed", signal.SIGKILL), ("frozen", signal.SIGSTOP)):
             os.kill(first.engine.pid, number)
@@ -88,10 +90,8 @@ def crowd(server: Postgres, folder: Path) -> Iterator[Result]:
     text = "".join(live_station(name) + "per_s = 1\nper_heat = 60\n" for name in names)
     site = site_with(folder, text, server.new_database(), **dict.fromkeys(names, dense_model()))
     with ExitStack() as stack:
-        start(stack, site, "runner", names[-1])
-        actor, *others = (
-            start(stack, site, f"viewer{n}", names[-1], runs_nothing=True) for n in range(VIEWERS)
-        )
+        start(stack, site, "runner")
+        actor, *others = (start(stack, site, f"viewer{n}", runs_nothing=True) for n in range(VIEWERS))
         delays = []
         for name in names[:ACTIONS]:
             for viewer in others:

@@ -9,7 +9,7 @@ from oss_desktop.sdk import History, Sample
 from oss_desktop.store import blocks
 from oss_desktop.store.connection import StoreError
 from oss_desktop.store.keeper import Beat, Keeper
-from oss_desktop.store.records import ALARM, POSTED, Record
+from oss_desktop.store.records import ALARM, POSTED, SAMPLES, Record
 
 SILENT_RUNNER_S = 4.0
 ALARM_RECORDS = 200
@@ -46,9 +46,12 @@ class Following:
         beat = self._post.beat
         if beat is None or beat is self._followed or not self._keeper.in_touch:
             return History()
+        seen = self._followed.latest if self._followed else {}
+        news = {kind for kind, key in beat.latest.items() if key != seen.get(kind)}
         try:
-            self.alarm_changes = self._journal.records(self._name, ALARM, latest=ALARM_RECORDS)
-            batch = self._journal.history(self._name, self.delivered)
+            if ALARM in news:
+                self.alarm_changes = self._journal.records(self._name, ALARM, latest=ALARM_RECORDS)
+            batch = self._journal.history(self._name, self.delivered) if SAMPLES in news else History()
         except StoreError:
             self._failed = True
             return History()

@@ -41,7 +41,9 @@ def database_url(database: str | None, home: Path, file: str = JOURNAL_FILE) -> 
 
 def connect(url: sa.URL) -> sa.Engine:
     if url.get_backend_name() != "sqlite":
-        return sa.create_engine(url, connect_args=POSTGRESQL_OPTIONS, pool_pre_ping=True, pool_size=3)
+        return sa.create_engine(
+            url, connect_args=POSTGRESQL_OPTIONS, pool_pre_ping=True, pool_size=5, max_overflow=0
+        )
     engine = sa.create_engine(url, connect_args={"timeout": 30}, max_overflow=60)
 
     @sa.event.listens_for(engine, "connect")

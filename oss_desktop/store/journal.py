@@ -4,6 +4,8 @@ import getpass
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from functools import cache
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -58,20 +60,16 @@ class Journal:
         """The same in bounded pieces. Paging by time is safe while blocks are being merged."""
         while after < until and (page := self._page(station, (SAMPLES, MERGED), after, until)):
             yield blocks.decode(row.data for row in page).between(after, until)
+            if len(page) < PAGE_BLOCKS and _size(page) <= PAGE_BYTES:
+                return
             after = page[-1].time
 
-    def _page(self, station: str, kinds: Sequence[str], after: float, until: float) -> list[sa.Row[tuple]]:  # type: ignore[type-arg]
-        wanted = sa.select(column.sequence, column.time, column.data).where(
-            column.station == station, column.time > after
-        )
-        each = [
-            wanted.where(column.kind == k).order_by(column.time).limit(PAGE_BLOCKS).subquery() for k in kinds
-        ]
-        query = sa.union_all(*(sa.select(one) for one in each)).order_by("time").limit(PAGE_BLOCKS)
+    def _page(self, station: str, kinds: tuple[str, ...], after: float, until: float) -> list[Any]:
+        query, values = _blocks_query(kinds), {"station": station, "after": after}
         page, size = [], 0
         with (
             transaction(self._engine) as connection,
-            closing(connection.execute(query, execution_options={"yield_per": 50})) as rows,
+            closing(connection.execute(query, values, execution_options={"yield_per": 50})) as rows,
         ):
             for row in rows:
                 page.append(row)
@@ -90,7 +88,7 @@ class Journal:
     def merge_blocks(self, station: str) -> None:
         """Many small blocks become one, which is smaller and far quicker to read."""
         page = self._page(station, (SAMPLES,), -math.inf, math.inf)
-        if len(page) < MERGE_FROM_BLOCKS and sum(len(row.data) for row in page) < PAGE_BYTES:
+        if len(page) < MERGE_FROM_BLOCKS and _size(page) < PAGE_BYTES:
             return
         merged = Record(
             station, MERGED, page[-1].time, data=blocks.encode([blocks.decode(r.data for r in page)])
@@ -119,3 +117,17 @@ class Journal:
             new = insert(connection, table).values(station=station, owner=owner, **state)
             connection.execute(new.on_conflict_do_update(index_elements=["station", "owner"], set_=state))
             connection.execute(table.delete().where(its, table.c.owner.not_in(newest)))
+
+
+@cache
+def _blocks_query(kinds: tuple[str, ...]) -> sa.CompoundSelect[Any]:
+    """A page of each kind from the index, merged: sorting all that is left would be slow."""
+    wanted = sa.select(column.sequence, column.time, column.data).where(
+        column.station == sa.bindparam("station"), column.time > sa.bindparam("after")
+    )
+    each = [wanted.where(column.kind == k).order_by(column.time).limit(PAGE_BLOCKS).subquery() for k in kinds]
+    return sa.union_all(*(sa.select(one) for one in each)).order_by("time").limit(PAGE_BLOCKS)
+
+
+def _size(page: Sequence[Any]) -> int:
+    return sum(len(row.data) for row in page)

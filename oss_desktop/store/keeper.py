@@ -7,7 +7,7 @@ import time
 import uuid
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -16,7 +16,7 @@ from oss_desktop.store import records, schema
 from oss_desktop.store.connection import StoreError, explained, insert
 from oss_desktop.store.database import Store
 from oss_desktop.store.locks import StationLocks
-from oss_desktop.store.records import MODEL, POSTED, Record
+from oss_desktop.store.records import ALARM, MODEL, POSTED, SAMPLES, Record
 from oss_desktop.store.registry import Listing
 from oss_desktop.store.scribe import Scribe
 from oss_desktop.store.spool import RECORDS_AT_ONCE, Spool
@@ -31,13 +31,17 @@ column = schema.records.c
 
 @dataclass(frozen=True)
 class Beat:
-    """What a runner tells the viewers. `count` changes for as long as it lives."""
+    """What a runner tells the viewers. `count` changes for as long as it lives.
+
+    `latest` has the key of the newest record of each kind that viewers follow, so that they ask only for news.
+    """
 
     now: float
     problems: Sequence[str] = ()
     taking_in: bool = False
     runner: str = ""
     count: int = 0
+    latest: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -67,6 +71,7 @@ class Keeper:
         self._error = ""
         self._round_at = time.monotonic()
         self._forwarded_at = 0.0
+        self._journalled = self.scribe.latest
         self._id = uuid.uuid4().hex
         self._beats = self._model_changes = 0
         self._delivered: set[str] = set()
@@ -135,7 +140,7 @@ class Keeper:
                     self._claim(connection, locks, started >= newcomers_from)
                 elif wrote:
                     self._forward(connection, locks.held)
-                self._exchange(connection, locks.held, beating=due or (wrote and self._spool is not None))
+                self._exchange(connection, locks.held, beating=due or wrote)
                 self._error, self._round_at = "", time.monotonic()
                 if stopping:
                     return
@@ -166,13 +171,13 @@ class Keeper:
         return beat.runner == self._id and self.posts[station].runs
 
     def _forward(self, connection: sa.Connection, continued: set[str]) -> None:
-        started = time.monotonic()
+        started, latest = time.monotonic(), self.scribe.latest
         while (
             self._spool
             and self._spool.forward(connection, self.open_store().journal, continued) == RECORDS_AT_ONCE
         ):
             self._round_at = time.monotonic()
-        self._forwarded_at = started
+        self._forwarded_at, self._journalled = started, latest
 
     def _exchange(self, connection: sa.Connection, held: set[str], beating: bool) -> None:
         if held:
@@ -196,11 +201,13 @@ class Keeper:
 
     def _write_beats(self, connection: sa.Connection, held: set[str]) -> None:
         self._beats += 1
-        rows = [
-            {"station": name, "body": json.dumps(asdict(replace(beat, runner=self._id, count=self._beats)))}
-            for name in held
-            for beat in [self.posts[name].beat or Beat(0.0)]
-        ]
+        rows = []
+        for name in held:
+            keys = {kind: self._journalled.get((name, kind), "") for kind in (SAMPLES, ALARM)}
+            beat = replace(
+                self.posts[name].beat or Beat(0.0), runner=self._id, count=self._beats, latest=keys
+            )
+            rows.append({"station": name, "body": json.dumps(vars(beat))})
         new = insert(connection, schema.beats)
         connection.execute(
             new.on_conflict_do_update(index_elements=["station"], set_={"body": new.excluded.body}), rows

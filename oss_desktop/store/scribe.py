@@ -19,6 +19,7 @@ class Scribe:
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
         self.wrote = threading.Event()
+        self.latest: dict[tuple[str, str], str] = {}  # by station and kind, the key last written
         self._error = ""
         self._lost = 0
         self._batches: list[tuple[str, History]] = []
@@ -65,6 +66,7 @@ class Scribe:
             except StoreError as error:
                 self._error = str(error)
                 raise
+            self.latest = self.latest | {(r.station, r.kind): r.key for r in self._unwritten}
             self._unwritten, self._error, self._waiting = [], "", 0
         self.wrote.set()
 
