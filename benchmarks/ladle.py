@@ -18,7 +18,7 @@ from oss_ladle.physics import radiation_slope, radiation_w_m2
 from oss_ladle.settings import LadleSettings
 from oss_ladle.thermal.ladle import Ladle
 
-FINENESS, STEPS, STEP_S = 5, 180, 10.0
+FINENESS, STEPS, STEP_S = 4, 180, 10.0
 PLANT = 11
 
 

@@ -157,7 +157,8 @@ class Forecast:
         self.course, self.now, self._errors = course, now, learned.errors
         treated = now if course.departed is None else min(course.departed, now)
         self.estimate = Estimate(model, course, treated, learned.drift)
-        self.journey = learned.transport and Journey(self.estimate, learned.transport, heat, now, travel_min)
+        transport = learned.transport
+        self.journey = Journey(self.estimate, transport, heat, now, travel_min) if transport else None
 
     def temperatures(
         self, times: Sequence[float], leaves: float | None, mwh: float = 0.0

@@ -155,8 +155,8 @@ def _arrived(forecast: Forecast, heat: Heat) -> tuple[Prediction, ...]:
     if forecast.journey is None or forecast.course.departed is None:
         return ()
     departed, time = forecast.course.departed, heat.all("caster_temperature")[0].time
-    forecast.journey.now = time
-    return *forecast.temperatures([forecast.now], departed), forecast.journey.prediction(departed)
+    journey = Journey(forecast.estimate, forecast.journey.transport, heat, time, 0.0)
+    return *forecast.temperatures([forecast.now], departed), journey.prediction(departed)
 
 
 def _without_a_probe(heat: Heat, course: Course) -> Advice:

@@ -129,7 +129,7 @@ def fit_network(rows: Floats, rates: Floats, options: PaperOptions, seed: int) -
 
 def _comparison(predicted: dict[str, Floats], later: Sequence[Arrival], best: str) -> tuple[Figure, ...]:
     drops, minutes = np.array([(arrival.drop, arrival.minutes) for arrival in later]).T
-    rows = []
+    rows: list[tuple[str | float, ...]] = []
     for name, values in predicted.items():
         as_rate = (round(score(values / minutes, drops / minutes), 3) for score in (mae, r2))
         rows.append((TITLES[name], *as_rate, round(mae(values, drops), 2), round(r2(values, drops), 3)))
