@@ -33,7 +33,7 @@ column = schema.records.c
 class Beat:
     """What a runner tells the viewers. `count` changes for as long as it lives.
 
-    `latest` has the key of the newest record of each kind that viewers follow, so that they ask only for news.
+    `latest` has the key of the newest record of each kind that viewers follow, so they ask only for news.
     """
 
     now: float
