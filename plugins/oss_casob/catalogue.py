@@ -12,9 +12,9 @@ Percent = Annotated[float, Field(ge=0, le=100)]
 
 
 class Limits(Settings):
-    min: Percent | None = Field(None, title="Minimum (%)")
-    aim: Percent | None = Field(None, title="Aim (%)")
-    max: Percent | None = Field(None, title="Maximum (%)")
+    min: Percent | None = Field(default=None, title="Minimum (%)")
+    aim: Percent | None = Field(default=None, title="Aim (%)")
+    max: Percent | None = Field(default=None, title="Maximum (%)")
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -25,13 +25,13 @@ class Limits(Settings):
 
 
 class Grade(Settings):
-    group: int = Field(1, ge=1, le=4, title="Grade group")
+    group: int = Field(default=1, ge=1, le=4, title="Grade group")
     limits: dict[str, Limits] = Field(default_factory=dict, title="Limits by element")
 
 
 class Material(Settings):
-    price: float = Field(1.0, gt=0, title="Price per kg")
-    chill: float = Field(2.0, ge=-10, le=20, title="Chill (K per kg/t)")
+    price: float = Field(default=1.0, gt=0, title="Price per kg")
+    chill: float = Field(default=2.0, ge=-10, le=20, title="Chill (K per kg/t)")
     content: dict[str, Percent] = Field(default_factory=dict, title="Content by element (%)")
 
 
@@ -71,7 +71,8 @@ MATERIALS = {
     "FeTi": Material(price=5, chill=1.0, content={"Ti": 70}),
     "FeB": Material(price=3.5, chill=2.0, content={"B": 18}),
     "CaSi": Material(price=2.5, chill=1.0, content={"Ca": 30, "Si": 60}),
-    "FeCr": Material(price=1.6, chill=2.3, content={"Cr": 62, "C": 7}),
+    "FeCrHC": Material(price=1.6, chill=2.3, content={"Cr": 62, "C": 7}),
+    "FeCrLC": Material(price=3.0, chill=1.9, content={"Cr": 68, "C": 0.1}),
     "FeMo": Material(price=28, chill=1.4, content={"Mo": 68}),
     "nickel": Material(price=17, chill=1.4, content={"Ni": 99}),
     "copper": Material(price=9, chill=1.7, content={"Cu": 99}),

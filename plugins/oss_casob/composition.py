@@ -84,12 +84,14 @@ def alloyed_blind(treatment: Treatment, materials: Mapping[str, Material]) -> bo
     return bool(unknown) and any(reading.time < unknown[-1] + MINUTE_S for reading in lab)
 
 
-def shortfalls(found: Mapping[str, Content], limits: Mapping[str, Range]) -> dict[str, float]:
+def shortfalls(
+    found: Mapping[str, Content], limits: Mapping[str, Range], safe_share: float = SAFE_SHARE
+) -> dict[str, float]:
     """The % to the aim, for each element that is below its minimum or too near it."""
     return {
         element: aim - found[element].percent
         for element, (low, aim, _) in limits.items()
-        if aim and element in found and found[element].percent < low + SAFE_SHARE * (aim - low)
+        if aim and element in found and found[element].percent < low + safe_share * (aim - low)
     }
 
 
@@ -97,22 +99,27 @@ def cheapest_mix(
     found: Mapping[str, Content], treatment: Treatment, plant: Plant, materials: Mapping[str, Material]
 ) -> Mix:
     """Kilograms by material that bring the short elements to their aims, and none too near its maximum."""
-    short = shortfalls(found, treatment.limits)
+    short = shortfalls(found, treatment.limits, SAFE_SHARE / 3 if treatment.alloyed else SAFE_SHARE)
     useful = {name: m for name, m in materials.items() if not short.keys().isdisjoint(m.content)}
     if not useful:
         return {}
     rows = []
-    for element, (low, aim, high) in treatment.limits.items():
+    for element, limits in treatment.limits.items():
         gains = tuple(m.content.get(element, 0.0) * recovery(plant, element) / 1000 for m in useful.values())
         if element in found and any(gains):
-            ceiling = high - SAFE_SHARE * (high - aim) if low and high < np.inf else 0.95 * high
-            # A trace that an alloy carries must not bar it: up to 1% of the maximum always passes.
-            room = max(ceiling - found[element].percent, min(0.01 * high, high - found[element].percent))
-            room = room if room > 0 else 0.01 * high
+            room = _room(found[element].percent, limits)
             rows.append(_Row(gains, round(short.get(element, 0.0), 5), round(room, 5)))
     kg_t = _solve(tuple(m.price for m in useful.values()), tuple(rows))
     weighed = {name: round(amount * treatment.mass_t) for name, amount in zip(useful, kg_t, strict=True)}
     return {name: float(kg) for name, kg in weighed.items() if kg >= 2}
+
+
+def _room(percent: float, limits: Range) -> float:
+    """How far an element may rise. One that is too high already must not bar alloys with a trace of it."""
+    if percent >= limits.high:
+        return 0.01 * limits.high
+    gap = limits.high - percent
+    return max(limits.aim - percent, (1 - SAFE_SHARE) * gap)
 
 
 class _Row(NamedTuple):

@@ -82,7 +82,7 @@ class CasobTracker:
         now = known.now if heat.ended is None else min(known.now, heat.ended)
         found = estimates(treatment, self._plant)
         start = self._situation(treatment, found, now) if advice.action else None
-        ahead = start and plan(start, self._policy)
+        ahead = plan(start, self._policy) if start else None
         return display(treatment, found, ahead, self._plant, self._settings, min(heat.opened, now), now)
 
     def _situation(self, treatment: Treatment, found: Estimates, now: float) -> Situation | None:

@@ -70,7 +70,7 @@ def _aluminium_kg(bay: Bay, percent: float, random: Random) -> float:
 
 
 def _alloys(bay: Bay, random: Random) -> dict[str, float]:
-    """An element at a time, from its richest material, with no thought for what else that carries."""
+    """An element at a time, mostly from its richest material, heedless of what else that carries."""
     alloys: dict[str, float] = {}
     materials = bay.settings.materials
     for element, (low, high) in bay.limits.items():
@@ -79,6 +79,8 @@ def _alloys(bay: Bay, random: Random) -> dict[str, float]:
         if element == "Al" or not low or not carriers or percent > low + 0.15 * (high - low):
             continue
         name = max(carriers, key=lambda carrier: materials[carrier].content[element])
+        if element in ("Mn", "Cr") and bay.analysis["C"] < bay.limits.get("C", (0.0,))[0]:
+            name = random.choice(carriers)  # with carbon low, the cheaper grades will do
         gain = materials[name].content[element] * physics.RECOVERY.get(element, physics.USUAL_RECOVERY)
         kg = ((low + high) / 2 - percent) * 1000 / gain * bay.ladle.mass_t * random.gauss(1, 0.12)
         if kg >= 1 and random.random() > 0.005:

@@ -126,7 +126,7 @@ def _yields(
 
 def _gains_table(title: str, causes: Sequence[Cause], fitted: Fitted, note: str) -> Table:
     columns = (fitted.law.gains, fitted.gain_errors, np.sqrt(fitted.law.spreads))
-    rows = tuple(
+    rows: tuple[tuple[str | float, ...], ...] = tuple(
         (cause.title, float(f"{cause.gain:.4g}"), *(float(f"{number:.4g}") for number in numbers))
         for cause, *numbers in zip(causes, *columns, strict=True)
     )

@@ -8,6 +8,7 @@ from oss_casob.situation import Situation
 from oss_desktop.sdk import MINUTE_S, Action
 
 HELD_BACK_SIGMAS = 1.3  # of an early dose, so that scrap seldom has to undo a reheat or the reverse
+HELD_BACK_ONCE_ALLOYED = 2.3  # as no reheat can undo the scrap then
 LEAST_EARLY_K = 5.0
 LEAST_TRIM_K = 0.8
 SAFE_SIGMAS = 3.0
@@ -57,7 +58,7 @@ def _last_probe_at(situation: Situation) -> float:
 
 def _early_dose(situation: Situation) -> Step | None:
     excess, sigma = situation.excess_k
-    sure_k = abs(excess) - HELD_BACK_SIGMAS * sigma
+    sure_k = abs(excess) - (HELD_BACK_ONCE_ALLOYED if situation.alloyed else HELD_BACK_SIGMAS) * sigma
     if excess < 0 and sure_k >= LEAST_EARLY_K and (step := _temperature(situation, sure_k, early=True)):
         return step
     if excess > 2 * sigma and (step := _alloy(situation)):  # alloying rules out any later reheat
@@ -92,12 +93,16 @@ def _temperature(situation: Situation, change_k: float, early: bool) -> Step | N
     excess = situation.excess_k.value
     why = f"Left alone it would leave {abs(excess):.0f} K too {'hot' if excess > 0 else 'cold'}."
     rest = " This is the sure part; the rest follows a probe." if early else ""
-    return dose and Step(situation.now, dose, why + rest)
+    return Step(situation.now, dose, why + rest) if dose else None
 
 
 def _alloy(situation: Situation) -> Step | None:
     dose = alloy(situation)
-    return dose and Step(situation.now, dose, "The cheapest mix that brings the low elements to their aims.")
+    return (
+        Step(situation.now, dose, "The cheapest mix that brings the low elements to their aims.")
+        if dose
+        else None
+    )
 
 
 def _aluminium_margin(situation: Situation) -> float:
@@ -120,4 +125,4 @@ def _aluminium(situation: Situation, early: bool) -> Step | None:
         return None
     dose = within_limits(situation, aluminium_dose(situation, goal - leaving.value))
     why = f"Al would leave at {max(leaving.value, 0):.3f} %; its minimum is {limits.low:g} %."
-    return dose and Step(situation.now, dose, why)
+    return Step(situation.now, dose, why) if dose else None

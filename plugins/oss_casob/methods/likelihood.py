@@ -43,11 +43,11 @@ def fit_law(
     """Alternates generalised least squares for the gains with Fisher scoring for the variances."""
     batches = _batches(heats)
     prior = np.log([*guess.spreads, *guess.wander, *guess.noise])
-    logs = np.log([*start.spreads, *start.wander, *start.noise])
+    logs: Floats = np.log([*start.spreads, *start.wander, *start.noise])
     precision = np.array([cause.between_plants**-2.0 for cause in causes])
     for remaining in range(rounds, -1, -1):
         variances = np.exp(logs)
-        inverses = [np.linalg.inv(np.tensordot(variances, batch.parts, 1)) for batch in batches]
+        inverses: list[Floats] = [np.linalg.inv(np.tensordot(variances, batch.parts, 1)) for batch in batches]
         normal, right = np.diag(precision), precision * guess.gains
         for batch, inverse in zip(batches, inverses, strict=True):
             weighted = (inverse @ batch.causes).reshape(-1, len(causes))

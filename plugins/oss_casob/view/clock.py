@@ -50,9 +50,7 @@ class Clock(QWidget):
             painter.setPen(colours.muted)
             planned = f"Departure {clock(state.departure, self._zone, '%H:%M')}"
             painter.drawText(heading, _ALIGN.AlignRight | _ALIGN.AlignVCenter, planned)
-            span = max(
-                state.departure - state.arrived, *(time - state.arrived for time, _ in state.steps), 1, 1
-            )
+            span = max(state.departure - state.arrived, *(time - state.arrived for time, _ in state.steps), 1)
             bar = QRectF(0, 29 * unit, self.width(), 7 * unit)
 
             def place(time: float) -> float:
