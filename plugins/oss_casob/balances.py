@@ -44,7 +44,6 @@ ALUMINIUM_CAUSES = (
     Cause("Left by reheating (share of its Al)", 0, 0.06, 0.015),
     Cause("Recovery of Al that got no oxygen", 0.5, 0.3, 0.1),
     Cause("Further fade at twice the aim (%/min)", 0, 0.0002, 0.00002),
-    Cause("Oxygen probe's bias (share of Al)", 0, 0.05, 0.03),
 )
 
 
@@ -122,7 +121,7 @@ class Balances:
                 percent = share * dose.kg / self._mass_t * physics.PERCENT_PER_KG_T
                 added[dose.kind] += percent
                 squares += percent**2 * (dose.kind == "aluminium")
-        causes = (1.0, -minutes, *added.values(), -minutes * self._richer, probed_level)
+        causes = (1.0, -minutes, *added.values(), -minutes * self._richer)
         return Terms(causes, (max(minutes, 0.0), squares), (float(not probed_level), probed_level**2))
 
     def temperature_evidence(self) -> list[Evidence]:
@@ -143,7 +142,7 @@ class Balances:
         offset = (offsets[len(offsets) // 2] + offsets[(len(offsets) - 1) // 2]) / 2
         for index, (time, value, terms, _) in enumerate(probed):
             level = max(offset + _textbook_change(terms), 0.008)
-            weighed = Terms((*terms.causes[:-1], level), terms.clocks, (0.0, level**2))
+            weighed = terms._replace(noises=(0.0, level**2))
             probed[index] = Evidence(time, value, weighed)
         return sorted([*lab, *probed], key=lambda evidence: evidence.time)
 

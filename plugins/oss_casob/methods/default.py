@@ -47,8 +47,9 @@ def train(training: Training) -> Fit:
     ]
     if recovery:
         figures.append(Bars("Alloy recovery", "%", tuple(recovery), 100 * np.array([*recovery.values()])))
+    mixing_min = max(found.settings.mixing_min, 2 * tau)
     plant = replace(plant, recovery=recovery, burnt=burnt)
-    return Fit(Parameters(plant, widths), tuple(figures), found.inferred)
+    return Fit(Parameters(plant, widths), tuple(figures), found.inferred | {"mixing_min": mixing_min})
 
 
 def _fit(treatments: Sequence[Treatment], tau: float) -> tuple[Plant, Fitted, Fitted]:
@@ -56,7 +57,10 @@ def _fit(treatments: Sequence[Treatment], tau: float) -> tuple[Plant, Fitted, Fi
     probe = oxygen_probe(treatments)
     temperature = _robust([b.temperature_evidence() for b in balances], TEMPERATURE_CAUSES, TEMPERATURE_GUESS)
     aluminium = _robust([b.aluminium_evidence(probe) for b in balances], ALUMINIUM_CAUSES, ALUMINIUM_GUESS)
-    laws = _open_level(temperature.law, TEMPERATURE_GUESS), _open_level(aluminium.law, ALUMINIUM_GUESS)
+    laws = (
+        _for_service(temperature, TEMPERATURE_GUESS, (3, 4)),
+        _for_service(aluminium, ALUMINIUM_GUESS, (2,)),
+    )
     return Plant(*laws, tau, probe), temperature, aluminium
 
 
@@ -70,11 +74,13 @@ def _robust(heats: Sequence[Sequence[Evidence]], causes: Sequence[Cause], guess:
     return fitted
 
 
-def _open_level(law: Law, guess: Law) -> Law:
-    """An unusual heat must be believed, not drawn towards the usual ones."""
-    spreads = law.spreads.copy()
-    spreads[0] = 4 * max(spreads[0], guess.spreads[0])
-    return replace(law, spreads=spreads)
+def _for_service(fitted: Fitted, guess: Law, dose_gains: Sequence[int]) -> Law:
+    """A gain that the history hardly shows stays uncertain, and no dose may be thought to do nothing."""
+    gains, spreads = fitted.law.gains.copy(), fitted.law.spreads + fitted.gain_errors**2
+    for index in dose_gains:
+        gains[index] = max(gains[index], guess.gains[index] / 2)
+    spreads[0] = 4 * max(spreads[0], guess.spreads[0])  # an unusual arrival must be believed
+    return replace(fitted.law, gains=gains, spreads=spreads)
 
 
 def _mixing_tau(treatments: Sequence[Treatment]) -> float:

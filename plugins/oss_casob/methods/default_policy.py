@@ -51,7 +51,8 @@ def _last_probe_at(situation: Situation) -> float:
         likely_k = min(short_k, max(-excess.value, 0) + 4)
         kg = likely_k / REHEAT_K_PER_KG_T * situation.treatment.mass_t
         minutes = max(minutes, situation.minutes_for(Action("reheat", kg)))
-    further = bool(situation.mix) + (_aluminium_margin(situation) < SAFE_SIGMAS)
+    top_up = bool(situation.treatment.oxygen_ppm) and _aluminium_margin(situation) < SAFE_SIGMAS
+    further = bool(situation.mix) + top_up
     minutes += further * (settings.addition_min + settings.mixing_min / 2)
     return situation.departure - (settings.probe_min + minutes + settings.mixing_min) * MINUTE_S
 
@@ -121,7 +122,7 @@ def _aluminium(situation: Situation, early: bool) -> Step | None:
     else:  # Al cannot be taken out again, so with a probe to come it is better to be short
         goal = max(high, limits.low) if early else (limits.low + limits.high) / 2
     wanted = leaving.value < low or (early and leaving.value < (limits.low + limits.aim) / 2)
-    if not wanted or goal - leaving.value < (0.004 if early else 0.002):
+    if not wanted or goal - leaving.value < (0.004 if early else max(0.002, leaving.sigma / 2)):
         return None
     dose = within_limits(situation, aluminium_dose(situation, goal - leaving.value))
     why = f"Al would leave at {max(leaving.value, 0):.3f} %; its minimum is {limits.low:g} %."

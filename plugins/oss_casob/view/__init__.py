@@ -15,7 +15,7 @@ class CasobView(StateView):
         self.clock, self.elements = Clock(), Elements()
         self.present = RangeBar("Now", "°C", 0)
         self.leaving = RangeBar("Leaving", "°C", 0)
-        self.oxygen = RangeBar("Oxygen", "ppm", 1)
+        self.oxygen = RangeBar("[O]", "ppm", 1)
         bars = row(self.present, self.leaving, self.oxygen)
         bars.setSpacing(16)
         layout = QVBoxLayout(self)

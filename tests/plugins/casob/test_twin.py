@@ -6,7 +6,9 @@ from oss_casob import physics
 from oss_casob.parameters import Parameters
 from oss_casob.twin_ladle import Constants
 from oss_desktop.sdk import Simulation, Station, heats_of
+from oss_desktop.testing.damage import without
 from oss_desktop.training.scoring import kpis, reviews
+from oss_desktop.training.train import Recipe, train
 from oss_desktop.training.twins import simulate
 
 
@@ -46,3 +48,8 @@ def test_default_beats_the_operator_in_closed_loop(unit, models):
     assert advised["probes"] <= 3
     assert advised["aluminium_in_range"] > 97
     assert all(advised[name] < 1.25 * operator[name] for name in ("scrap_kg", "reheat_kg"))
+
+
+def test_a_plant_without_a_lab_still_learns_what_aluminium_does(unit, history):
+    model = train(unit, without(history, "analysis."), Recipe()).model
+    assert 0.45 < model.load(Parameters).plant.aluminium.gains[2] < 1.1
