@@ -7,6 +7,7 @@ import numpy as np
 from oss_desktop.sdk import MINUTE_S, Advice, Curve, Display, Heat, Target
 from oss_ladle.course import Course
 from oss_ladle.forecast import Forecast
+from oss_ladle.planning import TRIM_S
 from oss_ladle.probes import track
 from oss_ladle.settings import LadleSettings
 from oss_ladle.state import LadleState, Path
@@ -36,7 +37,8 @@ def display(
     if "departure_min" in advice.figures:
         leaves = forecast.now + advice.figures["departure_min"] * MINUTE_S
         aim = advice.figures["departure_temperature"]
-        targets.append(Target("temperature", aim - settings.window_c, aim + settings.window_c))
+        if leaves - forecast.now <= TRIM_S:  # any earlier, the steel is meant to be hotter than this
+            targets.append(Target("temperature", aim - settings.window_c, aim + settings.window_c))
     path = _path(forecast, advice, leaves)
     age_min = (forecast.now - course.began) / MINUTE_S + FILLED_MIN_BEFORE
     field = forecast.estimate.model.section.field(age_min, course.past.empty_min, float(path.value[0]))

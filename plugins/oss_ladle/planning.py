@@ -89,6 +89,9 @@ class Plan:
         if may_leave and abs(self.short if leaves == now else self._short(now)) <= close:
             return Step(DEPART, "Leaving now, it arrives on target.", now)
         in_time = self.leaves_after(self.needed_mwh) <= journey.latest
+        if close < self.short <= window and leaves - now > TRIM_S + MINUTE_S:
+            reason = f"It would arrive {self.short:.0f} °C cold, which is best trimmed just before it leaves."
+            return Step(wait(leaves - now - TRIM_S), reason, leaves, (MEASURE,))
         if self.short > (close if in_time else window):
             return self._heat()
         if leaves - now > TRIM_S + MINUTE_S:

@@ -105,6 +105,12 @@ def test_a_ladle_on_target_leaves_when_it_is_time(furnace, model):
     assert advice.figures["departure_temperature"] == pytest.approx(now(advice).value, abs=1)
 
 
+def test_a_small_shortfall_is_left_until_just_before_leaving(furnace, model):
+    target = caster(settled(furnace, model, casting=60).ask(15, Action("heat", 0.0))).value + 3
+    heat = settled(furnace, model, casting=60, target=target)
+    assert [heat.ask(minute).action.name for minute in (15, 28)] == ["wait", "heat"]
+
+
 def test_a_later_caster_changes_the_advice_at_once(furnace, model):
     heat = settled(furnace, model, 1570)
     before, after = heat.ask(15), heat.plan(15, 70).ask(15)
