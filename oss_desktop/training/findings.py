@@ -20,13 +20,21 @@ MOST_POINTS = 2_000
 class Finding:
     """What became of one method. `doubt` is why it should not be approved lightly, if there is a reason.
 
-    `plots` hold predicted against measured, by the name of the prediction.
+    `plots` hold predicted against measured, by the name of the prediction. `first_answer` is the time of
+    the first check that it answered.
     """
 
     model: Model
     verdicts: tuple[str, ...]
     doubt: str
     plots: dict[str, Plot]
+    first_answer: float | None
+
+    @property
+    def headline(self) -> str:
+        better, count = sum(v.startswith("Better") for v in self.verdicts), len(self.model.scores)
+        where = f" on {better} of {count} predictions" if better < count else ""
+        return self.doubt or f"It is better than the baseline{where}."
 
 
 def findings(comparison: Comparison) -> dict[str, Finding]:
@@ -36,7 +44,8 @@ def findings(comparison: Comparison) -> dict[str, Finding]:
         cautions = [caution for score in scores for caution in _cautions(score)]
         plots = {s.name: _against_measured(method, s, trained.checked) for s in scores if s.answered}
         doubt = _doubt(method, verdicts) or ("Its intervals or answers fall short." if cautions else "")
-        found[method] = Finding(trained.model, (*verdicts, *cautions), doubt, plots)
+        first = next((one.check.time for one in trained.checked if one.prediction), None)
+        found[method] = Finding(trained.model, (*verdicts, *cautions), doubt, plots, first)
     return found
 
 

@@ -20,7 +20,10 @@ class Gallery(QWidget):
         self.views: list[FigureView] = []
         self._pages: Sequence[Page] = ()
         self._same_scale = False
-        self.titles, self._row = QListWidget(accessibleName="Pages", wordWrap=True, spacing=2), row()
+        self.titles, self._row = QListWidget(), row()
+        self.titles.setAccessibleName("Pages")
+        self.titles.setWordWrap(True)
+        self.titles.setSpacing(2)
         self.titles.setFixedWidth(220)
         self.titles.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.titles.currentRowChanged.connect(self._draw)
@@ -29,7 +32,7 @@ class Gallery(QWidget):
         self.titles.hide()
 
     def show_pages(self, pages: Sequence[Page], same_scale: bool = False) -> None:
-        """The page that was open stays open, if it is still there."""
+        """`same_scale` suits plots of predicted against measured. An open page stays open."""
         titles, index = [title for title, _ in pages], self.titles.currentRow()
         opened = self._pages[index][0] if index >= 0 else ""
         self._pages = ()
@@ -51,3 +54,4 @@ class Gallery(QWidget):
             self._row.addWidget(view, 1)
             if self._same_scale and isinstance(view.body, ThemedPlot):
                 view.body.setYRange(min(map(np.min, heights)), max(map(np.max, heights)))
+                view.body.plotItem.legend.setOffset((8, 4))  # the upper right is where the points are

@@ -40,7 +40,8 @@ class ModelsPage(QWidget):
         super().__init__()
         self._desk, self._listing, self._changing = desk, Background(self), Background(self)
         self.shelf: shelf.Shelf | None = None
-        self.station = QComboBox(accessibleName="Station", minimumWidth=220)
+        self.station = QComboBox(minimumContentsLength=22)
+        self.station.setAccessibleName("Station")
         self.table, self.changes = DataTable(HEADINGS, NO_MODELS), DataTable(("When", "What", "Model", "By"))
         self.signature, self.health, self.details = Signature(desk), Health(desk), Gallery()
         self.problem, self._read_only = Label(role="problem", wrap=True), Label(READ_ONLY, "muted")

@@ -18,7 +18,8 @@ class Signature(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk = desk
-        self.name = QComboBox(editable=True, accessibleName="Your name", minimumWidth=200)
+        self.name = QComboBox(editable=True, minimumContentsLength=20)
+        self.name.setAccessibleName("Your name")
         self.name.addItems(list(dict.fromkeys([*self._earlier(), getpass.getuser()])))
         self.name.setCurrentIndex(-1)
         self.doubts, self.anyway = Label(role="warning", wrap=True), QCheckBox("Approve it all the same")

@@ -35,7 +35,7 @@ class DataStep(Step):
         self._previews: list[Preview] = []
         self.units, self.station, self.tables = chooser(), chooser(), chooser()
         self.files, self.journal, self.twin = map(QRadioButton, ("Plant files", "The journal", "The twin"))
-        self.listed, self.mapping_name = QListWidget(accessibleName="Files"), Label(role="muted", wrap=True)
+        self.listed, self.mapping_name = QListWidget(), Label(role="muted", wrap=True)
         self.days, self.amount = counter(1, 3650, 90, " days"), counter(1, 100_000)
         self.seed, self.plant_seed = counter(0, LARGEST_SEED), counter(0, LARGEST_SEED)
         self.preview, self.unreadable = DataTable((), NO_FILES, sortable=False), Label("", "warning", True)
@@ -122,6 +122,7 @@ class DataStep(Step):
             panel.setFixedWidth(360)
         self.tables.setFixedWidth(320)
         self.tables.setAccessibleName("File or sheet")
+        self.listed.setAccessibleName("Files")
         shown = Panel("Preview", self.unreadable, self.preview)
         shown.head.addWidget(self.tables)
         left = column(what, where)

@@ -37,7 +37,7 @@ class MappingStep(Step):
         self._current = 0
         self.table = DataTable(HEADINGS, "These files need no mapping.")
         self.editor, self.heats, self.zone = ColumnEditor(), HeatEditor(), chooser()
-        self.asked, self.answers = Label(role="heading", wrap=True), QListWidget(accessibleName="Answers")
+        self.asked, self.answers = Label(role="heading", wrap=True), QListWidget()
         self.answer = Button("Read it that way", self._answer, "primary")
         self.summary, self.holds = Label(wrap=True), Label(role="muted", wrap=True)
         self._asking = Panel("A question about the files", self.asked, self.answers, row(self.answer, None))
@@ -69,6 +69,7 @@ class MappingStep(Step):
     def _lay_out(self) -> None:
         self.zone.setFixedWidth(220)
         self.zone.setAccessibleName("Time zone")
+        self.answers.setAccessibleName("Answers")
         bar = row(
             Label("Time zone of the files"),
             self.zone,

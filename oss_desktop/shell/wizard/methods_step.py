@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QScrollArea
 
 from oss_desktop.sdk import Method, Model, Refusal, Unit, settings_for
 from oss_desktop.shell.background import Background
@@ -14,7 +14,7 @@ from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.job import Job
 from oss_desktop.shell.models.shelf import in_service
 from oss_desktop.shell.wizard.plan import Plan, Twin
-from oss_desktop.shell.wizard.step import LARGEST_SEED, Step, chooser, counter, form
+from oss_desktop.shell.wizard.step import LARGEST_SEED, Step, chooser, counter, form, refill
 from oss_desktop.training.comparison import BASELINE
 from oss_desktop.training.train import Recipe, missing_extra
 from oss_desktop.widgets import Button, Label, Panel, SettingsForm, ask_to_open, column, literal, row
@@ -100,7 +100,8 @@ class MethodsStep(Step):
         self.settings: SettingsForm | None = None
         self._built_for: object = None
         self.seed, self.loop_size = counter(0, LARGEST_SEED), counter(1, 100_000)
-        self.loop = QCheckBox("Follow each model's advice on the twin for", checked=True)
+        self.loop = QCheckBox("Follow each model's advice on the twin for")
+        self.loop.setChecked(True)
         self._methods, self._settings = QScrollArea(widgetResizable=True), QScrollArea(widgetResizable=True)
         run = Panel("", row(Label("Seed"), self.seed, None, self.loop, self.loop_size))
         settings = Panel("Settings of the unit", Label(INFERRED, "muted", wrap=True), self._settings)
@@ -133,11 +134,10 @@ class MethodsStep(Step):
     def _build(self, unit: Unit, given: Mapping[str, Any]) -> None:
         self.cards = {method.name: MethodCard(unit, method, self.plan) for method in unit.methods}
         self.settings = SettingsForm(unit.settings, given)
-        for part in (*self.cards.values(), self.settings):
-            part.changed.connect(self.changed)
-        for area, parts in ((self._methods, self.cards.values()), (self._settings, [self.settings])):
-            contents = QWidget(objectName="contents")
-            contents.setLayout(column(*parts, None))
-            area.setWidget(contents)
+        self.settings.changed.connect(self.changed)
+        for card in self.cards.values():
+            card.changed.connect(self.changed)
+        refill(self._methods, column(*self.cards.values(), None))
+        refill(self._settings, column(self.settings))
         self.loop_size.setValue(max(1, min(unit.twin_size // 4, MOST_LOOP_HEATS)))
         self.loop_size.setSuffix(f" {unit.heat_word if unit.has_heats else 'day'}s")

@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from oss_desktop.sdk import Refusal
@@ -18,7 +17,7 @@ from oss_desktop.shell.wizard.quality_step import QualityStep
 from oss_desktop.shell.wizard.results_step import ResultsStep
 from oss_desktop.shell.wizard.save_step import SaveStep
 from oss_desktop.shell.wizard.step import Step
-from oss_desktop.widgets import Button, Label, column, row
+from oss_desktop.widgets import Button, Label, Panel, column, row
 
 TRAINING = (
     "Training runs in its own process, at low priority.\nLive advice goes on, and you can use other pages."
@@ -44,7 +43,8 @@ class WizardPage(QWidget):
         self.back = Button("Back", lambda: self._show(self._neighbour(-1)), key="Alt+Left")
         self.next = Button("Next", self._advance, "primary", "Alt+Right")
         self.crumbs = [Button(step.title, partial(self._show, step), "choice") for step in self.steps]
-        self._stack, self._waiting = QStackedWidget(), Label(TRAINING, "muted")
+        self._stack, self._waiting = QStackedWidget(), QWidget()
+        self.training_bar = JobBar(self.job)
         self._lay_out()
         for step in self.steps:
             step.changed.connect(partial(self._void_after, step))
@@ -61,7 +61,9 @@ class WizardPage(QWidget):
         self._scratch.cleanup()
 
     def _lay_out(self) -> None:
-        self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        panel = Panel("", Label("Training", "heading"), self.training_bar, Label(TRAINING, "muted"))
+        panel.setFixedWidth(640)
+        self._waiting.setLayout(column(None, row(None, panel, None), None))
         for widget in (*self.steps, self._waiting):
             self._stack.addWidget(widget)
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -118,6 +120,7 @@ class WizardPage(QWidget):
         idle, current = not self.job.running, self.current
         self._stack.setCurrentWidget(self._waiting if self._training else current)
         self._stack.setEnabled(idle or self._training)
+        self.bar.setVisible(not idle and not self._training)
         self.about.setText(current.about)
         self.back.setEnabled(idle and current is not self.data)
         self.next.setEnabled(idle and current is not self.saving)
@@ -131,7 +134,8 @@ class WizardPage(QWidget):
         """Work in hand is kept, unless its unit or station is gone or different."""
         plan, desk = self.plan, self.data.desk
         same = desk.plant.stations.get(plan.station) == plan.plant.stations.get(plan.station)
-        if not same or plan.unit not in desk.plugins.units or self._reached == 0:
+        begun = self._reached > 0 or self.job.running
+        if not (same and begun and plan.unit in desk.plugins.units):
             self.job.cancel()
             self.data.refresh()
         plan.plant = desk.plant

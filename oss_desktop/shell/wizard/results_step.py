@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
+from PySide6.QtWidgets import QScrollArea, QTabWidget
 
 from oss_desktop.sdk import Figure
 from oss_desktop.shell.desk import Desk
@@ -12,7 +12,7 @@ from oss_desktop.shell.job import Job
 from oss_desktop.shell.models.gallery import Gallery
 from oss_desktop.shell.wizard import work
 from oss_desktop.shell.wizard.plan import Plan
-from oss_desktop.shell.wizard.step import Step
+from oss_desktop.shell.wizard.step import Step, refill
 from oss_desktop.training.comparison import BASELINE
 from oss_desktop.widgets import Label, Panel, column, row, theme
 
@@ -41,16 +41,14 @@ class ResultsStep(Step):
     def _show(self, results: work.Results) -> None:
         self.results, found = results, results.findings
         cards = [
-            _card(method, finding.doubt, "\n".join(finding.verdicts))
+            _card(method, finding.headline, "\n".join(finding.verdicts), bool(finding.doubt))
             for method, finding in found.items()
             if method != BASELINE or len(found) == 1
         ]
         cards += [_card(method, "It could not be trained.", why) for method, why in results.refused.items()]
-        contents = QWidget(objectName="contents")
-        contents.setLayout(layout := row(*cards))
+        refill(self.verdicts, layout := row(*cards))
         for index in range(len(cards)):
             layout.setStretch(index, 1)
-        self.verdicts.setWidget(contents)
         plots: dict[str, list[Figure]] = {}
         for finding in found.values():
             for name, plot in finding.plots.items():
@@ -65,8 +63,6 @@ class ResultsStep(Step):
         self.tabs.setCurrentIndex(0)
 
 
-def _card(method: str, doubt: str, details: str) -> Panel:
-    headline = Label(
-        f"{WARNING} {doubt}" if doubt else "It is better than the baseline.", "heading", wrap=True
-    )
-    return Panel(method, headline, Label(details, wrap=True), None)
+def _card(method: str, headline: str, details: str, doubtful: bool = True) -> Panel:
+    heading = Label(f"{WARNING} {headline}" if doubtful else headline, "heading", wrap=True)
+    return Panel(method, heading, Label(details, wrap=True), None)

@@ -67,7 +67,7 @@ class ColumnEditor(QWidget):
         offer(self.signal, {"": "Leave it out", **titles}, found.name if found else rule.signal)
         members = FORMULAS[family].values() if family in FORMULAS else [name]
         offer(self.member, {member: member for member in members}, rule.signal.removeprefix(family))
-        offer(self.measured_in, {"": "The header's, or else the signal's", **units}, rule.measured_in)
+        offer(self.measured_in, {"": "As the header says", **units}, rule.measured_in)
         offer(self.at, MOMENTS, rule.at)
         self.delay.setValue(rule.delay_minutes)
         self.stamped_late.setValue(rule.stamped_late_minutes)
@@ -145,4 +145,6 @@ class HeatEditor(QWidget):
 
 
 def _minutes(about: str) -> QDoubleSpinBox:
-    return QDoubleSpinBox(maximum=WEEK_MINUTES, decimals=1, suffix=" min", toolTip=tip(about))
+    box = QDoubleSpinBox(maximum=WEEK_MINUTES, decimals=1, suffix=" min")
+    box.setToolTip(tip(about))
+    return box

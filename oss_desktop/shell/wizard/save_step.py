@@ -67,7 +67,11 @@ class SaveStep(Step):
 
     @property
     def model(self) -> Model:
-        return self._findings[self.method.currentData()].model
+        return self._finding.model
+
+    @property
+    def _finding(self) -> Finding:
+        return self._findings[self.method.currentData()]
 
     def prepare(self, ready: Callable[[], object]) -> None:
         found = self._findings = self._results.results.findings if self._results.results else {}
@@ -85,9 +89,9 @@ class SaveStep(Step):
         self._saving.run(partial(shelf.export, self.model, path), self.desk.notify)
 
     def _describe(self) -> None:
-        finding = self._findings[self.method.currentData()]
+        finding = self._finding
         self.facts.setText(shelf.described(finding.model, self.unit, self.desk.plant.timezone))
-        self.verdicts.setText("\n\n".join(finding.verdicts))
+        self.verdicts.setText("\n\n".join([finding.headline, *finding.verdicts]))
         self.signature.doubt(finding.model, finding.doubt)
         self.outcome.setText("")
 
@@ -99,6 +103,6 @@ class SaveStep(Step):
         self._saving.run(change, self.outcome.setText, self.failed.emit)
 
     def _replay(self) -> None:
-        self.run(
-            partial(work.replay_of, replace(self.plan), self.model, self._scratch), self.desk.open_replay
-        )
+        at = self._finding.first_answer
+        replay = partial(work.replay_of, replace(self.plan), self.model, at, self._scratch)
+        self.run(replay, self.desk.open_replay)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLayout, QScrollArea, QSpinBox, QWidget
 
 from oss_desktop.sdk import Unit
 from oss_desktop.shell.desk import Desk
@@ -66,6 +66,14 @@ def form(*fields: tuple[str, QWidget | QLayout]) -> QFormLayout:
             field.setAccessibleName(title)
         layout.addRow(Label(title), field)
     return layout
+
+
+def refill(area: QScrollArea, layout: QLayout) -> None:
+    """The layout takes the place of what the area held."""
+    contents = QWidget()
+    contents.setObjectName("contents")
+    contents.setLayout(layout)
+    area.setWidget(contents)
 
 
 def counter(low: int, high: int, value: int = 0, suffix: str = "") -> QSpinBox:

@@ -57,7 +57,7 @@ def trained(plan: Plan, progress: Progress) -> Results:
     return Results(findings(comparison), comparison.refused, comparison.table(), kpis)
 
 
-def replay_of(plan: Plan, model: Model, folder: Path, progress: Progress) -> OpenReplay:
+def replay_of(plan: Plan, model: Model, at: float | None, folder: Path, progress: Progress) -> OpenReplay:
     history, _ = loaded(plan, part_of(progress, 0, 0.5))
     progress(0.5, "Writing the history")
     history_file, model_file = (
@@ -67,4 +67,4 @@ def replay_of(plan: Plan, model: Model, folder: Path, progress: Progress) -> Ope
     write_import(history, history_file)
     with whole_file(model_file) as temporary:
         temporary.write_bytes(model.content)
-    return OpenReplay(STATION, plan.unit, history_file, model_file)
+    return OpenReplay(STATION, plan.unit, history_file, model_file, at=at)
