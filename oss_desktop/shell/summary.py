@@ -72,7 +72,7 @@ def expected(snapshot: Snapshot, unit: Unit) -> list[Expected]:
 
 
 def worded(action: Action) -> str:
-    if action.unit == "min" and action.amount is not None and action.amount < 2:
+    if action.unit == "min" and action.amount is not None and action.amount < 1:
         action = replace(action, amount=math.ceil(action.amount * MINUTE_S), unit="s")
     return str(action).replace("Nm3", "Nm³")
 

@@ -16,14 +16,14 @@ def number(value: float | None, decimals: int | None = None) -> str:
     grouping = "," if abs(value) >= 10_000 else ""
     if decimals is None and abs(value) < 1000:
         return f"{value:.4g}"
-    return f"{value:z{grouping}.{decimals or 0}f}"
+    return f"{round(value, decimals or 0):z{grouping}.{max(0, decimals or 0)}f}"
 
 
 def with_interval(prediction: Prediction) -> tuple[str, str]:
     """The value and its 90% interval, with as many digits as the interval's width justifies."""
     below, above = prediction.value - prediction.low, prediction.high - prediction.value
     half = max(below, above)
-    decimals = min(4, max(0, -math.floor(math.log10(half / 3)))) if half > 0 else None
+    decimals = min(4, -math.floor(math.log10(half / 3)) + (half >= 30)) if half > 0 else None
     value = number(prediction.value, decimals)
     if min(below, above) >= 0.75 * half:
         return value, f"±{number(half, decimals)}"

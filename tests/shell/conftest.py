@@ -1,23 +1,32 @@
+import gc
 import multiprocessing
 import threading
 
 import pytest
-from plants import PATIENCE_S, dense_model, live_station, site_with
+from plants import dense_model, eventually, live_station, site_with
 
 from oss_desktop.engine.client import Engine
 from oss_desktop.shell.desk import Desk
+from oss_desktop.shell.event_loop import collect_garbage
 from oss_desktop.shell.window import Window
 
 
 @pytest.fixture
-def wait(qtbot):
+def wait(qapp):
     """Runs the event loop until the condition holds, and returns its value."""
 
     def until(condition):
-        qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_S * 1000)
-        return condition()
+        def met():
+            qapp.processEvents()
+            collect_garbage()
+            return condition()
 
-    return until
+        return eventually(met)
+
+    gc.disable()  # as in the application: a background thread must never collect Qt objects
+    yield until
+    gc.collect()
+    gc.enable()
 
 
 @pytest.fixture

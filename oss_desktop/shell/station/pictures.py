@@ -29,8 +29,9 @@ def picture_of(trend: str, scene: Scene, marks: Iterable[Mark] = ()) -> Picture:
 
 def time_range(pictures: Iterable[Picture], scene: Scene) -> Span:
     """From the start of the heat or of the curves to the end of the forecast."""
-    curves = (trace.curve for picture in pictures for trace in picture.traces if len(trace.curve.time))
-    times = [scene.now, *(float(time) for curve in curves for time in curve.time[[0, -1]])]
+    curves = (trace.curve for picture in pictures for trace in picture.traces)
+    drawn = (curve.time[np.isfinite(curve.value)] for curve in curves)
+    times = [scene.now, *(float(end) for time in drawn for end in (*time[:1], *time[-1:]))]
     start = min([*times, scene.heat.opened] if scene.heat.id else times)
     span = max(max(times) - start, LEAST_SPAN_S)
     return start - 0.02 * span, start + 1.03 * span
