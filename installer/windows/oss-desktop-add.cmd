@@ -1,0 +1,2 @@
+@rem Adds plugin wheels or torch.
+@"%~dp0runtime\python.exe" -I -X utf8 "%~dp0runtime\shipped\add.py" %*
