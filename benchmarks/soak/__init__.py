@@ -1,0 +1,1 @@
+"""The parts of the endurance benchmark: its clock, its plant, its operator and its measurements."""
