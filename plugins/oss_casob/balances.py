@@ -25,6 +25,7 @@ class Cause(NamedTuple):
     between_heats: float
 
 
+COOLING = 1  # its place among the causes
 TEMPERATURE_CAUSES = (
     Cause("Arrival (°C)", REFERENCE_C, 100, 25),
     Cause("Cooling (K/min)", physics.COOLING_K_PER_MIN, 1.0, 0.2),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from oss_casob.balances import ALUMINIUM_CAUSES, TEMPERATURE_CAUSES, Cause
+from oss_casob.balances import ALUMINIUM_CAUSES, COOLING, TEMPERATURE_CAUSES, Balances, Cause
 from oss_casob.dosing import alloy, aluminium_dose, temperature_dose
 from oss_casob.filtering import Law
 from oss_casob.limits import within_limits
@@ -39,8 +39,16 @@ def train(training: Training) -> Fit:
 
 
 def textbook_plant(treatments: list[Treatment]) -> Plant:
-    """Only the oxygen probe is fitted, as a plant's instrument would be calibrated."""
-    return replace(TEXTBOOK, oxygen_probe=oxygen_probe(treatments))
+    """With the two things that any operator knows of a plant: its usual cooling, and how its probes read."""
+    gains, further = TEXTBOOK.temperature.gains.copy(), []
+    for treatment in treatments[-1000:]:
+        first, *_, last = Balances(treatment, TEXTBOOK.mixing_tau_min).temperature_evidence()
+        if (minutes := (last.time - first.time) / MINUTE_S) > 5:
+            expected = gains @ np.subtract(last.terms.causes, first.terms.causes)
+            further.append((expected - (last.value - first.value)) / minutes)
+    gains[COOLING] += np.median(further) if further else 0.0
+    law = replace(TEXTBOOK.temperature, gains=gains)
+    return replace(TEXTBOOK, temperature=law, oxygen_probe=oxygen_probe(treatments))
 
 
 def choose(situation: Situation) -> Step | None:

@@ -120,7 +120,8 @@ def _aluminium(situation: Situation, early: bool) -> Step | None:
     if low <= high:
         goal = min(max(limits.aim, low), high)
     else:  # Al cannot be taken out again, so with a probe to come it is better to be short
-        goal = max(high, limits.low) if early else (limits.low + limits.high) / 2
+        probed = early and situation.treatment.oxygen_ppm
+        goal = max(high, limits.low) if probed else (limits.low + limits.high) / 2
     wanted = leaving.value < low or (early and leaving.value < (limits.low + limits.aim) / 2)
     if not wanted or goal - leaving.value < (0.004 if early else max(0.002, leaving.sigma / 2)):
         return None

@@ -23,8 +23,8 @@ class Episode(NamedTuple):
 class _Bath:
     """The last measurements, moved on by the consequences of each action since."""
 
-    def __init__(self, treatment: Treatment, target_c: float, departure: float | None) -> None:
-        self.treatment, self.target_c, self.departure = treatment, target_c, departure
+    def __init__(self, treatment: Treatment, target_c: float, cooling_k_per_min: float) -> None:
+        self.treatment, self.target_c, self.cooling_k_per_min = treatment, target_c, cooling_k_per_min
         self.time, self.celsius = treatment.probes[0]
         self.oxygen_ppm = treatment.oxygen_ppm[0].value if treatment.oxygen_ppm else USUAL_OXYGEN_PPM
         first = {
@@ -33,8 +33,8 @@ class _Bath:
         self.composition = composition_code(shortfalls(first, treatment.limits).values())
 
     def state(self) -> State:
-        waiting_min = 0.0 if self.departure is None else (self.departure - self.time) / MINUTE_S
-        difference = self.celsius - physics.COOLING_K_PER_MIN * waiting_min - self.target_c
+        waiting_min = ((self.treatment.departure or self.time) - self.time) / MINUTE_S
+        difference = self.celsius - self.cooling_k_per_min * waiting_min - self.target_c
         treatment = self.treatment
         return state_of(treatment.mass_t, self.oxygen_ppm, difference, self.composition, treatment.group)
 
@@ -53,12 +53,15 @@ class _Bath:
             self.oxygen_ppm *= (percent / (percent + added)) ** (2 / 3)
 
 
-def episode(treatment: Treatment, allow_for_waiting: bool) -> Episode | None:
-    """None for a heat that cleaning drops. Doses of one kind between two probes are one action."""
+def episode(treatment: Treatment, cooling_k_per_min: float = 0.0) -> Episode | None:
+    """None for a heat that cleaning drops. Doses of one kind between two probes are one action.
+
+    With a cooling rate, each temperature difference allows for the wait until departure.
+    """
     target_c = treatment.target_c
     if target_c is None or any(abs(probe.value - target_c) > OUTLIER_K for probe in treatment.probes):
         return None
-    bath = _Bath(treatment, target_c, treatment.departure if allow_for_waiting else None)
+    bath = _Bath(treatment, target_c, cooling_k_per_min)
     oxygen = dict(treatment.oxygen_ppm)
     doses = sorted(
         (dose for dose in treatment.doses if dose.kind in WITHIN_AN_INSTANT),

@@ -47,7 +47,9 @@ def fit_law(
     precision = np.array([cause.between_plants**-2.0 for cause in causes])
     for remaining in range(rounds, -1, -1):
         variances = np.exp(logs)
-        inverses: list[Floats] = [np.linalg.inv(np.tensordot(variances, batch.parts, 1)) for batch in batches]
+        inverses = [
+            np.linalg.inv(np.tensordot(variances, batch.parts, 1)).astype(np.float64) for batch in batches
+        ]
         normal, right = np.diag(precision), precision * guess.gains
         for batch, inverse in zip(batches, inverses, strict=True):
             weighted = (inverse @ batch.causes).reshape(-1, len(causes))

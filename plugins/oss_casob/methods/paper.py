@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from oss_casob.balances import COOLING
 from oss_casob.methods import mdp
 from oss_casob.methods.baseline import textbook_plant
 from oss_casob.methods.episodes import Episode, episode
@@ -26,7 +27,9 @@ def train(training: Training) -> Fit:
     if training.previous:
         earlier = training.previous.load(PaperParameters)
         table, waiting = earlier.table, earlier.allow_for_waiting  # its states must keep their meaning
-    episodes = [one for treatment in found.treatments if (one := episode(treatment, waiting))]
+    plant = textbook_plant(found.treatments)
+    cooling = float(plant.temperature.gains[COOLING]) if waiting else 0.0
+    episodes = [one for treatment in found.treatments if (one := episode(treatment, cooling))]
     steps = steps_of(episodes, options)
     if not len(steps.state):
         raise Refusal(
@@ -42,7 +45,6 @@ def train(training: Training) -> Fit:
         _policy_map(table),
         _q_table(table),
     )
-    plant = textbook_plant(found.treatments)
     parameters = PaperParameters(plant, calibrated(plant, found.treatments), table, waiting)
     return Fit(parameters, figures, found.inferred)
 

@@ -29,7 +29,7 @@ def episode_of(unit, events):
         Sample.of(t, "1", name, value) for t, values in rows for name, value in values.items()
     )
     (heat,) = heats_of(history, unit.signals)
-    return episode(read_treatment(heat, unit.settings()), allow_for_waiting=False)
+    return episode(read_treatment(heat, unit.settings()))
 
 
 def test_there_are_2520_states_and_28_actions():
