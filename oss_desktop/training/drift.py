@@ -28,6 +28,8 @@ from oss_desktop.training.tables import number, score_table
 
 RECENT_HEATS = 200
 RECENT_SHIFTS = 21
+FEWEST_HEATS = 20  # the checks within one heat or shift are too alike to count alone
+FEWEST_SHIFTS = 6
 ERROR_GROWTH = 1.25
 COVERAGE_LOSS = 0.1
 ANSWER_LOSS = 0.2
@@ -55,26 +57,27 @@ def running(
 ) -> Running:
     """`models` is by role, with the one to beat first. None is scored on the period that it learned from."""
     checked: dict[str, list[Checked]] = {}
+    counts: dict[str, int] = {}
+    most, fewest = (RECENT_HEATS, FEWEST_HEATS) if unit.has_heats else (RECENT_SHIFTS, FEWEST_SHIFTS)
     for done, (role, model) in enumerate(models.items()):
         station = Station(unit, model, settings)
-        heats = reviews(unit, station.settings, history)[
-            -(RECENT_HEATS if unit.has_heats else RECENT_SHIFTS) :
-        ]
+        heats = reviews(unit, station.settings, history)[-most:]
         unseen = [heat for heat in heats if not _learned_from(model, history, heat.start, heat.end)]
         stage = part_of(progress, done / len(models), (done + 1) / len(models), role)
-        checked[role] = all_checked(replayed(station, history, unseen, stage))
+        judged = [heat for heat in replayed(station, history, unseen, stage) if heat.checked]
+        checked[role], counts[role] = all_checked(judged), len(judged)
     notices, remarks, both = [], [], {}
     for role, model in models.items():
         both[f"{role}, recent"], both[f"{role}, at training"] = scores(checked[role]), model.scores
-        if signs := drift(model, checked[role]):
-            notices += [f"The model {role} has drifted: {sign}" for sign in signs]
-        elif any(score.count >= FEWEST_TO_JUDGE for score in both[f"{role}, recent"]):
-            remarks.append(f"The model {role} shows no sign of drift.")
-        else:
+        if counts[role] < fewest or all(s.count < FEWEST_TO_JUDGE for s in both[f"{role}, recent"]):
             remarks.append(
-                f"Too few new measurements to judge the model {role}: "
-                f"{FEWEST_TO_JUDGE} of a kind are needed, and there are {len(checked[role])} in all."
+                f"Too early to judge the model {role}: it takes {fewest} new {unit.heat_word}s and "
+                f"{FEWEST_TO_JUDGE} measurements of a kind, and there are {counts[role]} {unit.heat_word}s."
             )
+        elif signs := drift(model, checked[role]):
+            notices += [f"The model {role} has drifted: {sign}" for sign in signs]
+        else:
+            remarks.append(f"The model {role} shows no sign of drift.")
     names = dict.fromkeys(one.check.name for theirs in checked.values() for one in theirs if one.prediction)
     return Running(
         tuple(notices),

@@ -20,15 +20,13 @@ MOST_POINTS = 2_000
 class Finding:
     """What became of one method. `doubt` is why it should not be approved lightly, if there is a reason.
 
-    `plots` hold predicted against measured, by the name of the prediction. `first_answer` is the time of
-    the first check that it answered.
+    `plots` hold predicted against measured, by the name of the prediction.
     """
 
     model: Model
     verdicts: tuple[str, ...]
     doubt: str
     plots: dict[str, Plot]
-    first_answer: float | None
 
     @property
     def headline(self) -> str:
@@ -44,8 +42,7 @@ def findings(comparison: Comparison) -> dict[str, Finding]:
         cautions = [caution for score in scores for caution in _cautions(score)]
         plots = {s.name: _against_measured(method, s, trained.checked) for s in scores if s.answered}
         doubt = _doubt(method, verdicts) or ("Its intervals or answers fall short." if cautions else "")
-        first = next((one.check.time for one in trained.checked if one.prediction), None)
-        found[method] = Finding(trained.model, (*verdicts, *cautions), doubt, plots, first)
+        found[method] = Finding(trained.model, (*verdicts, *cautions), doubt, plots)
     return found
 
 

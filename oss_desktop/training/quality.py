@@ -84,7 +84,7 @@ def survey(unit: Unit, history: History) -> Survey:
 
 def _warnings(unit: Unit, heats: int, absent: list[Signal], profiles: tuple[Profile, ...]) -> Iterator[str]:
     if essential := [signal.title for signal in absent if signal.essential]:
-        yield f"There is no usable sample of {', '.join(essential)}, which the unit needs. Map or add it."
+        yield f"Essential, but with no usable sample: {', '.join(essential)}. Map or add what the plant has."
     if not heats:
         yield f"No sample belongs to a {unit.heat_word}. In the mapping, choose the column that marks them."
     elif unit.has_heats and heats * TEST_SHARE < FEWEST_TO_JUDGE:
@@ -94,7 +94,7 @@ def _warnings(unit: Unit, heats: int, absent: list[Signal], profiles: tuple[Prof
         )
     if failing := [f"{p.name} ({p.bad_share:.0%})" for p in profiles if p.bad_share > MANY_BAD]:
         more = f" and {len(failing) - 5} more" if len(failing) > 5 else ""
-        yield f"Many samples are bad or implausible in {', '.join(failing[:5])}{more}. Check their units."
+        yield f"Many samples are bad or implausible in {', '.join(failing[:5])}{more}. Check the mapping."
 
 
 def _columns(history: History) -> Iterator[tuple[str, _Column]]:

@@ -61,10 +61,16 @@ def test_a_shifted_lab_is_noticed_and_the_shadow_is_judged_on_the_same_heats():
     assert "in service has drifted: its error in purity" in running(UNIT, models, {}, shifted).notices[0]
 
 
+def test_many_checks_of_a_few_heats_are_too_few():
+    unit = replace(UNIT, checks=lambda review: [Check(review.start + n, "purity", 99) for n in range(10)])
+    found = running(unit, {"in service": dense_model()}, {}, later_history(10))
+    assert (found.notices, found.remarks[0][:9]) == ((), "Too early")
+
+
 def test_a_model_is_never_scored_on_the_heats_that_it_learned_from():
     found = running(UNIT, {"in service": dense_model()}, {}, dense_history(60))
     assert found.plots == {}
-    assert "there are 0 in all" in found.remarks[0]
+    assert "there are 0 heats" in found.remarks[0]
 
 
 def test_plant_heats_are_new_to_a_twin_trained_model_whatever_their_dates():

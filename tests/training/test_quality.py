@@ -21,7 +21,7 @@ def test_bad_and_implausible_samples_are_counted_and_kept_out_of_the_figures():
 
 def test_a_missing_essential_signal_and_missing_heats_are_warned_of():
     found = survey(UNIT, History(tags={"tag.a": Series.of([1, 2], [0, 0])}))
-    assert "no usable sample of Purity" in found.warnings[0]
+    assert "no usable sample: Purity" in found.warnings[0]
     assert "No sample belongs to a heat" in found.warnings[1]
 
 

@@ -1,6 +1,6 @@
 """Pages of figures, with a list to choose from when there are several."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -10,6 +10,7 @@ from oss_desktop.sdk import Figure, Plot
 from oss_desktop.widgets import FigureView, ThemedPlot, row
 
 Page = tuple[str, Sequence[Figure]]
+Framing = Callable[[ThemedPlot, Sequence[Figure], Figure], None]
 
 
 class Gallery(QWidget):
@@ -19,7 +20,7 @@ class Gallery(QWidget):
         super().__init__()
         self.views: list[FigureView] = []
         self._pages: Sequence[Page] = ()
-        self._same_scale = False
+        self._framing: Framing | None = None
         self.titles, self._row = QListWidget(), row()
         self.titles.setAccessibleName("Pages")
         self.titles.setWordWrap(True)
@@ -31,13 +32,13 @@ class Gallery(QWidget):
         layout.setContentsMargins(0, 8, 0, 0)
         self.titles.hide()
 
-    def show_pages(self, pages: Sequence[Page], same_scale: bool = False) -> None:
-        """`same_scale` suits plots of predicted against measured. An open page stays open."""
+    def show_pages(self, pages: Sequence[Page], framing: Framing | None = None) -> None:
+        """The page that was open stays open, if it is still there."""
         titles, index = [title for title, _ in pages], self.titles.currentRow()
         opened = self._pages[index][0] if index >= 0 else ""
         self._pages = ()
         self.titles.clear()
-        self._pages, self._same_scale = pages, same_scale
+        self._pages, self._framing = pages, framing
         self.titles.addItems(titles)
         self.titles.setVisible(len(pages) > 1)
         self.titles.setCurrentRow(titles.index(opened) if opened in titles else 0)
@@ -48,10 +49,29 @@ class Gallery(QWidget):
             view.deleteLater()
         figures = self._pages[index][1] if 0 <= index < len(self._pages) else ()
         self.views = [FigureView(figure) for figure in figures]
-        heights = [line.y for figure in figures if isinstance(figure, Plot) for line in figure.lines]
         for view in self.views:
             view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             self._row.addWidget(view, 1)
-            if self._same_scale and isinstance(view.body, ThemedPlot):
-                view.body.setYRange(min(map(np.min, heights)), max(map(np.max, heights)))
-                view.body.plotItem.legend.setOffset((8, 4))  # the upper right is where the points are
+            if self._framing and isinstance(view.body, ThemedPlot):
+                self._framing(view.body, figures, view.figure)
+
+
+def on_one_scale(plot: ThemedPlot, page: Sequence[Figure], own: Figure) -> None:
+    """For points along a diagonal, which leave the upper left free for the legend."""
+    plot.setYRange(*_span(page))
+    plot.plotItem.legend.setOffset((8, 4))
+
+
+def from_zero(plot: ThemedPlot, page: Sequence[Figure], own: Figure) -> None:
+    """So that a small wobble looks small."""
+    plot.setYRange(0, _span([own])[1])
+    if legend := plot.plotItem.legend:
+        legend.setColumnCount(2)
+        legend.setOffset((8, -4))
+
+
+def _span(figures: Sequence[Figure]) -> tuple[float, float]:
+    heights = np.concatenate(
+        [line.y for figure in figures if isinstance(figure, Plot) for line in figure.lines]
+    )
+    return float(np.nanmin(heights)), float(np.nanmax(heights))

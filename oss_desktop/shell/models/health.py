@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from oss_desktop.sdk import Figure, Model
+from oss_desktop.sdk import Model
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.job import Job, JobBar
-from oss_desktop.shell.models.gallery import Gallery
+from oss_desktop.shell.models.gallery import Gallery, from_zero
 from oss_desktop.shell.models.recent import scored
 from oss_desktop.shell.models.shelf import Place, Shelf
 from oss_desktop.training.drift import Running
@@ -70,10 +70,8 @@ class Health(QWidget):
     def _show(self, found: Running) -> None:
         self.job.close()  # an operator may leave this page open all day
         if found.notices:
-            more = f" There are {len(found.notices) - 1} more signs below." * (len(found.notices) > 1)
+            more = " More signs are listed below." * (len(found.notices) > 1)
             self.notice.say(f"{theme.SHAPES['medium']} {found.notices[0]}{more} {REMEDY}")
         self.remarks.setText("\n".join([*found.notices[1:], *found.remarks]))
-        table: list[Figure] = [found.table]
-        self.figures.show_pages(
-            [*((f"Running {name}", plots) for name, plots in found.plots.items()), ("Scores", table)]
-        )
+        pages = [(f"Running {name}", plots) for name, plots in found.plots.items()]
+        self.figures.show_pages([*pages, ("Scores", [found.table])], from_zero)

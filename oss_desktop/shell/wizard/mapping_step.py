@@ -40,7 +40,9 @@ class MappingStep(Step):
         self.asked, self.answers = Label(role="heading", wrap=True), QListWidget()
         self.answer = Button("Read it that way", self._answer, "primary")
         self.summary, self.holds = Label(wrap=True), Label(role="muted", wrap=True)
-        self._asking = Panel("A question about the files", self.asked, self.answers, row(self.answer, None))
+        self._asking = Panel(
+            "A question about the files", self.asked, self.answers, row(self.answer, None), None
+        )
         self._column, self._heats = Panel("Column", self.holds, self.editor), Panel("Heats", self.heats)
         self._mapping = QWidget()
         self._lay_out()
@@ -70,6 +72,8 @@ class MappingStep(Step):
         self.zone.setFixedWidth(220)
         self.zone.setAccessibleName("Time zone")
         self.answers.setAccessibleName("Answers")
+        self.answers.setSpacing(4)
+        self.answers.setFixedHeight(140)
         bar = row(
             Label("Time zone of the files"),
             self.zone,
@@ -118,13 +122,15 @@ class MappingStep(Step):
         self.table.blockSignals(False)
         self.table.verticalScrollBar().setValue(scrolled)
         used = [one for one in columns if one.rule.signal]
-        found = {self.unit.signals.find(one.rule.signal) for one in used}
+        heats = self.plan.mapping.heats
+        given = [*(one.rule.signal for one in used), heats.start_signal if heats else ""]
+        found = set(map(self.unit.signals.find, given))
         lacking = [s.title for s in self.unit.signals.declared if s.essential and s not in found and columns]
         text = f"{len(used)} of {len(columns)} columns are mapped."
         if unsure := sum(not one.sure for one in used):
             text += f" Check the {unsure} marked {CHECK}."
         if lacking:
-            text += f" The unit needs {', '.join(lacking)}, which no column gives."
+            text += f" Essential, but not mapped: {', '.join(lacking)}."
         self.summary.say(text, "warning" if lacking else "")
 
     def _select(self, index: int) -> None:
@@ -145,6 +151,7 @@ class MappingStep(Step):
 
     def _heats_edited(self, rule: HeatRule | None) -> None:
         self._set(self.plan.mapping.changed(heats=rule))
+        self._list()
 
     def _answer(self) -> None:
         if not self.question or not self.answers.selectedItems():

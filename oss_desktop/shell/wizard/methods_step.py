@@ -139,5 +139,5 @@ class MethodsStep(Step):
             card.changed.connect(self.changed)
         refill(self._methods, column(*self.cards.values(), None))
         refill(self._settings, column(self.settings))
-        self.loop_size.setValue(max(1, min(unit.twin_size // 4, MOST_LOOP_HEATS)))
+        self.loop_size.setValue(max(2, min(unit.twin_size // 4, MOST_LOOP_HEATS)))
         self.loop_size.setSuffix(f" {unit.heat_word if unit.has_heats else 'day'}s")

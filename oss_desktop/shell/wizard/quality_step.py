@@ -86,8 +86,9 @@ class QualityStep(Step):
         self.table.set_rows(map(_cells, survey.profiles), (*headings, "Longest gap"))
         self.plots.setVisible(bool(survey.profiles))
         if survey.profiles:
-            self.table.select(0)
-            self._plot(0)
+            varying = next((i for i, one in enumerate(survey.profiles) if one.low != one.high), 0)
+            self.table.select(varying)
+            self._plot(varying)
         self.tabs.setTabVisible(1, report is not None)
         if report:
             counts = sum(int(cells[2]) for cells in report.rows)

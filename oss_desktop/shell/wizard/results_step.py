@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QScrollArea, QTabWidget
 from oss_desktop.sdk import Figure
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.job import Job
-from oss_desktop.shell.models.gallery import Gallery
+from oss_desktop.shell.models.gallery import Gallery, on_one_scale
 from oss_desktop.shell.wizard import work
 from oss_desktop.shell.wizard.plan import Plan
 from oss_desktop.shell.wizard.step import Step, refill
@@ -55,7 +55,7 @@ class ResultsStep(Step):
                 plots.setdefault(name, []).append(plot)
         pages = [(f"{method}: {f.title}", [f]) for method, one in found.items() for f in one.model.figures]
         self.scores.show_pages([("Scores", [results.scores])])
-        self.plots.show_pages(list(plots.items()), same_scale=True)
+        self.plots.show_pages(list(plots.items()), on_one_scale)
         self.loop.show_pages([("Closed loop", [results.closed_loop])] if results.closed_loop else [])
         self.pages.show_pages(pages)
         for index, there in enumerate((True, plots, results.closed_loop, pages)):

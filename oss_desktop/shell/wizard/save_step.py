@@ -103,6 +103,5 @@ class SaveStep(Step):
         self._saving.run(change, self.outcome.setText, self.failed.emit)
 
     def _replay(self) -> None:
-        at = self._finding.first_answer
-        replay = partial(work.replay_of, replace(self.plan), self.model, at, self._scratch)
+        replay = partial(work.replay_of, replace(self.plan), self.model, self._scratch)
         self.run(replay, self.desk.open_replay)

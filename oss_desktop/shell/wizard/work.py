@@ -6,7 +6,7 @@ from pathlib import Path
 from oss_desktop.engine.messages import OpenReplay
 from oss_desktop.history.dense import write_import
 from oss_desktop.history.output import whole_file
-from oss_desktop.sdk import Model, Progress, Simulation, Table, settings_for
+from oss_desktop.sdk import History, Model, Progress, Simulation, Table, settings_for
 from oss_desktop.shell.replay.preparing import STATION
 from oss_desktop.shell.wizard.loading import loaded, unit_of
 from oss_desktop.shell.wizard.plan import Plan, Twin
@@ -15,6 +15,7 @@ from oss_desktop.training.comparison import train_and_compare
 from oss_desktop.training.findings import Finding, findings, on_the_twin
 from oss_desktop.training.process import part_of
 from oss_desktop.training.quality import Survey, survey
+from oss_desktop.training.scoring import reviews
 
 UNSEEN_SEED = 1000
 
@@ -57,7 +58,7 @@ def trained(plan: Plan, progress: Progress) -> Results:
     return Results(findings(comparison), comparison.refused, comparison.table(), kpis)
 
 
-def replay_of(plan: Plan, model: Model, at: float | None, folder: Path, progress: Progress) -> OpenReplay:
+def replay_of(plan: Plan, model: Model, folder: Path, progress: Progress) -> OpenReplay:
     history, _ = loaded(plan, part_of(progress, 0, 0.5))
     progress(0.5, "Writing the history")
     history_file, model_file = (
@@ -67,4 +68,12 @@ def replay_of(plan: Plan, model: Model, at: float | None, folder: Path, progress
     write_import(history, history_file)
     with whole_file(model_file) as temporary:
         temporary.write_bytes(model.content)
-    return OpenReplay(STATION, plan.unit, history_file, model_file, at=at)
+    return OpenReplay(STATION, plan.unit, history_file, model_file, at=_first_check(plan, model, history))
+
+
+def _first_check(plan: Plan, model: Model, history: History) -> float | None:
+    """An early moment at which the model has something to say."""
+    unit = unit_of(plan)
+    warm = history.start + (unit.memory_s if history.tags else 0)
+    heats = reviews(unit, settings_for(unit, {}, model), history)
+    return next((check.time for heat in heats for check in unit.checks(heat) if check.time >= warm), None)

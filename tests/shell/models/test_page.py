@@ -79,9 +79,7 @@ def test_a_model_is_imported_shadowed_approved_rolled_back_and_exported(page, de
 @pytest.mark.parametrize("engineers", ['engineers = ["somebody else"]\n'])
 def test_an_operator_sees_the_drift_but_can_change_nothing(page, desk, wait):
     wait(lambda: not page.health.job.running)
-    assert "in service has drifted: its error in purity" in page.health.notice.text(), (
-        page.health.remarks.text()
-    )
+    assert "in service has drifted: its error in purity" in page.health.notice.text()
     assert [view.figure.title for view in page.health.figures.views] == [
         "Running error in purity",
         "Running coverage of purity",
