@@ -1,1 +1,1 @@
-"""Heat, shift and model reports."""
+"""Looks back on heats: finds, explains, compares and audits them, and writes reports."""

@@ -1,0 +1,191 @@
+"""One heat told in full: how it ended, its trends, and the advice at each step."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from oss_desktop.engine import curves
+from oss_desktop.reports.document import Chart, Trace, counted, moment, titled
+from oss_desktop.reports.findings import Finding
+from oss_desktop.reports.study import Study
+from oss_desktop.sdk import (
+    HOUR_S,
+    TRUTH,
+    Advice,
+    Checked,
+    Curve,
+    Display,
+    Known,
+    Prediction,
+    Review,
+    Sample,
+    Table,
+    Tags,
+    Trend,
+)
+from oss_desktop.widgets.words import number, with_interval
+
+MOST_STEPS = 60
+MOST_SAMPLES_A_STEP = 8
+DRAWN = {"measured": "line", "reading": "points", "estimate": "estimate"}
+
+
+@dataclass(frozen=True)
+class _Step:
+    time: float
+    samples: list[Sample]
+    advice: Advice
+
+
+def verdict_on(study: Study, finding: Finding) -> str:
+    """How it ended, how far the model was out, and what the operator did with the advice."""
+    said = [f"{finding.outcome.label}.", finding.outcome.why]
+    worst = study.largest_error(study.run.reviews[finding.place])
+    if worst and (prediction := worst.prediction):
+        inside = "inside" if prediction.low <= worst.check.measured <= prediction.high else "outside"
+        when = moment(prediction.for_time or worst.check.time, study.zone, "%H:%M")
+        said.append(
+            f"The model's largest error in {study.unit.trends[0].title.lower()} was at {when}: it gave "
+            f"{spelled_prediction(prediction)}, and {number(worst.check.measured)} was measured, "
+            f"{inside} its 90% interval."
+        )
+    if finding.accepted:
+        said.append(f"The operator accepted advice {counted(finding.accepted, 'time')}.")
+    if finding.overrides:
+        said.append(f"The operator overrode the advice: {'; '.join(dict.fromkeys(finding.overrides))}.")
+    return " ".join(filter(None, said))
+
+
+def spelled_prediction(prediction: Prediction) -> str:
+    value, interval = with_interval(prediction)
+    return f"{value} {interval if interval[0] == '±' else f'({interval})'} {prediction.unit}".strip()
+
+
+def course_of(study: Study, finding: Finding) -> tuple[list[Chart], Table, Table]:
+    """A chart for each of the unit's trends that has data, the doses, and the steps."""
+    review = study.run.reviews[finding.place]
+    steps, display = _replayed(study, review)
+    recent = study.history.between(review.start - HOUR_S, review.end)
+    known = Known(review.end, {}, Tags(recent.tags, study.unit.signals, review.end))
+    charts = (_chart(study, review, trend, known, display) for trend in study.unit.trends)
+    return [chart for chart in charts if chart.traces], _doses(study, steps), _timeline(study, steps)
+
+
+def _replayed(study: Study, review: Review) -> tuple[list[_Step], Display]:
+    """The advice as each sample became known, and the last picture that the operator had."""
+    hours = () if study.unit.has_heats else np.arange(review.start, review.end + 1, HOUR_S).tolist()
+    news: dict[float, list[Sample]] = {time: [] for time in hours}
+    for sample in study.samples_of(review):
+        if not sample.signal.startswith(TRUTH):
+            news.setdefault(sample.known_at, []).append(sample)
+    times, heat = sorted(news), review.heat.id if study.unit.has_heats else ""
+    if not (times and study.run.model):
+        return [_Step(time, news[time], Advice()) for time in times], Display()
+    station, steps, display = study.run.station_at(times[0]), [], Display()
+    for time in times:
+        station.update(study.history.between(station.latest, time))
+        steps.append(_Step(time, news[time], station.advise(heat, time)))
+        if time in times[-5:] and (
+            (shown := station.display(heat, time, steps[-1].advice)).curves or shown.targets
+        ):
+            display = Display(curves=shown.curves or display.curves, targets=shown.targets or display.targets)
+    return steps, display
+
+
+def _chart(study: Study, review: Review, trend: Trend, known: Known, display: Display) -> Chart:
+    signals = study.unit.signals
+    if not trend.signals and not display.curves:
+        trend = replace(trend, signals=(trend.name,))
+    own = (curve for curve in display.curves if curve.trend == trend.name and curve.role in DRAWN)
+    since = -math.inf if study.unit.has_heats else review.start
+    traces = [
+        _trace(curve, since) for curve in (*curves.measured([trend], signals, known, review.heat), *own)
+    ]
+    checked = [one for one in review.checked if one.check.name == trend.name]
+    traces += _predictions(checked, with_measured=not trend.signals and study.unit.has_heats)
+    return Chart(
+        trend.title,
+        "",
+        titled(trend.title, trend.unit),
+        tuple(trace for trace in traces if np.isfinite(trace.y).any()),
+        zone=study.zone,
+        target=next(((t.low, t.high) for t in display.targets if t.name == trend.name), None),
+        marks=tuple((mark.time, mark.label) for mark in curves.marks([trend], signals, review.heat)),
+    )
+
+
+def _trace(curve: Curve, since: float) -> Trace:
+    kept = np.asarray(curve.time) >= since
+    time, value = np.asarray(curve.time)[kept], np.asarray(curve.value)[kept]
+    low, high = (None if edge is None else np.asarray(edge)[kept] for edge in (curve.low, curve.high))
+    return Trace(curve.label, time, value, low, high, DRAWN[curve.role])  # type: ignore[arg-type]
+
+
+def _predictions(checked: Sequence[Checked], with_measured: bool) -> Iterator[Trace]:
+    """Of several predictions made at one time, the one that looks furthest ahead."""
+    furthest = {one.check.time: one for one in sorted(checked, key=lambda one: one.check.for_time or 0)}
+    rows = [
+        (one.check.for_time or time, p.value, p.low, p.high, one.check.measured, time)
+        for time, one in furthest.items()
+        if (p := one.prediction)
+    ]
+    if rows:
+        time, value, low, high, measured, asked = np.array(rows).T
+        ahead = f" {np.median(time - asked) / 60:.0f} min before" if (time > asked).any() else ""
+        yield Trace(f"Predicted{ahead}, 90%", time, value, low, high, "predicted")
+        if with_measured:
+            yield Trace("Result", time, measured, style="points")
+
+
+def _doses(study: Study, steps: list[_Step]) -> Table:
+    """Each dose beside the last one of its kind that was advised since the dose before."""
+    rows = []
+    for action, (signal, *_) in study.unit.doses.items():
+        advised = "None"
+        for step in steps if study.run.model else ():
+            if given := [s for s in step.samples if s.signal == signal and s.usable and s.value]:
+                rows.append((step.time, "; ".join(_spelled(study, sample) for sample in given), advised))
+                advised = "None"
+            if step.advice.action and step.advice.action.name == action:
+                advised = str(step.advice.action)
+    listed = tuple((moment(time, study.zone, "%H:%M:%S"), *rest) for time, *rest in sorted(rows))
+    return Table("Doses against the advice", ("Time", "Given", "This model advised"), listed[:MOST_STEPS])
+
+
+def _timeline(study: Study, steps: list[_Step]) -> Table:
+    rows, before = [], ""
+    for step in steps[:MOST_STEPS]:
+        news = [_spelled(study, sample) for sample in step.samples]
+        if len(news) > MOST_SAMPLES_A_STEP:
+            news[MOST_SAMPLES_A_STEP:] = [f"and {len(news) - MOST_SAMPLES_A_STEP} more"]
+        advised, main = _advised(study, step.advice), step.advice.prediction(study.main)
+        time = moment(step.time, study.zone, "%H:%M:%S")
+        shown = "(the same)" if advised and advised == before else advised
+        rows.append((time, "; ".join(news), shown, spelled_prediction(main) if main else ""))
+        before = advised
+    note = "The advice is this model's, from what was known at each time."
+    note += f" The first {MOST_STEPS} of {len(steps):,} steps." * (len(steps) > MOST_STEPS)
+    columns = ("Time", "What became known", "Advice", "Predicted")
+    if study.run.model is None:
+        return Table("Step by step", columns[:2], tuple(row[:2] for row in rows))
+    return Table("Step by step", columns, tuple(rows), note)
+
+
+def _advised(study: Study, advice: Advice) -> str:
+    alarms = [f"Alarm: {a.title}." for a in study.unit.alarms if advice.margins.get(a.name, 0) > 0]
+    action = f"{advice.action}." if advice.action else advice.abstained
+    return " ".join(filter(None, (action, *advice.reasons[:1], *alarms)))
+
+
+def _spelled(study: Study, sample: Sample) -> str:
+    signal = study.unit.signals.find(sample.signal)
+    label = signal.label(sample.signal) if signal else sample.signal.capitalize()
+    if signal and signal.form == "time" and sample.usable and 0 < sample.value < 32e9:
+        value = moment(sample.value, study.zone, "%H:%M")
+    elif signal and signal.kind == "event" and not signal.unit and sample.value == 1:
+        value = ""
+    else:
+        value = sample.text or f"{number(sample.value)} {signal.unit if signal else ''}"
+    return f"{label} {value}".strip() + " (bad)" * (not sample.usable)

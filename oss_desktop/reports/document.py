@@ -1,0 +1,68 @@
+"""What a report holds, as plain data that HTML, PDF, Excel and the window all draw."""
+
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from typing import Literal
+
+from oss_desktop.sdk import Figure, Floats, Table
+
+Cell = str | int | float
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """`low` to `high` is a band around a line, and a bar on each point."""
+
+    label: str
+    x: Floats
+    y: Floats
+    low: Floats | None = None
+    high: Floats | None = None
+    style: Literal["line", "points", "joined", "estimate", "predicted", "envelope"] = "line"
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """With a `zone`, x is time. `marks` are upright lines, each with its x and its label."""
+
+    title: str
+    x_label: str
+    y_label: str
+    traces: tuple[Trace, ...]
+    note: str = ""
+    zone: tzinfo | None = None
+    target: tuple[float, float] | None = None
+    marks: tuple[tuple[float, str], ...] = ()
+
+
+Block = str | Chart | Figure
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    title: str
+    blocks: tuple[Block, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """`data` are long tables of numbers, which only the spreadsheet gets."""
+
+    title: str
+    facts: tuple[tuple[str, str], ...]
+    cautions: tuple[str, ...]
+    simulated: bool
+    sections: tuple[Section, ...]
+    data: tuple[Table, ...] = ()
+
+
+def moment(time: float, zone: tzinfo, pattern: str = "%Y-%m-%d %H:%M") -> str:
+    return datetime.fromtimestamp(time, zone).strftime(pattern)
+
+
+def titled(title: str, unit: str) -> str:
+    return f"{title} ({unit})" if unit else title
+
+
+def counted(count: int, word: str) -> str:
+    return f"{count:,} {word}{'' if count == 1 else 'es' if word.endswith(('ch', 'sh', 's', 'x')) else 's'}"

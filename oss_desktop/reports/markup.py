@@ -1,0 +1,50 @@
+"""A report as HTML: one file that holds its own pictures. The PDF is set from the same parts."""
+
+import base64
+import re
+from functools import cache
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from oss_desktop.reports.document import Cell, Report
+from oss_desktop.reports.drawing import WIDTH_PX, Drawn, height_of, picture
+from oss_desktop.sdk import Table
+from oss_desktop.widgets.words import number
+
+
+def write_html(report: Report, path: Path) -> None:
+    path.write_text(macros().page(report), encoding="utf-8")
+
+
+@cache
+def macros() -> Any:
+    """Those of report.html. They escape whatever text they are given."""
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True)
+    names = {
+        "source": _source,
+        "width": WIDTH_PX,
+        "height": height_of,
+        "spelled": _spelled,
+        "numeric_columns": _numeric_columns,
+    }
+    text = (resources.files(__package__) / "report.html").read_text(encoding="utf-8")
+    return environment.from_string(text, names).module
+
+
+def _source(figure: Drawn) -> str:
+    return f"data:image/png;base64,{base64.b64encode(picture(figure)).decode()}"
+
+
+def _spelled(cell: Cell) -> str:
+    return cell if isinstance(cell, str) else f"{cell:,}" if isinstance(cell, int) else number(cell)
+
+
+def _numeric_columns(table: Table) -> set[int]:
+    return {
+        index
+        for index, cells in enumerate(zip(*table.rows, strict=False))
+        if index and all(not isinstance(c, str) or re.fullmatch(r"-?[\d,.]*%?( ± .*)?", c) for c in cells)
+    }
