@@ -29,7 +29,7 @@ class Constants:
     def of(cls, plant: int) -> "Constants":
         ranges = (
             (1.0, 1.6), (25, 30), (1.5, 1.95), (0.85, 1.2), (0.88, 1.03),
-            (0.004, 0.009), (0.7, 1.3), (1.4, 2.2), (1.05, 1.4), (25, 45),
+            (0.004, 0.009), (0.7, 1.3), (1.4, 2.2), (0.9, 1.15), (25, 45),
         )  # fmt: skip
         random = Random(f"station {plant}")
         return cls(*(random.uniform(*ends) for ends in ranges))
