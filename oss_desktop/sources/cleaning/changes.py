@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from oss_desktop.sdk import Quality
+from oss_desktop.sdk.heats import FORGOTTEN_AFTER_S
 
 KEPT = 200
 by_time = attrgetter("time")
@@ -45,6 +46,7 @@ class Trace:
 
     def __init__(self, together_s: float) -> None:
         self.changes: list[Change] = []
+        self.trimmed = False
         self._together_s = together_s
 
     def add(self, change: Change) -> None:
@@ -68,4 +70,9 @@ class Trace:
         return before
 
     def trim(self) -> None:
-        del self.changes[:-KEPT]
+        """Keep no more than a station remembers, and the change that stood when that time began."""
+        if self.changes:
+            standing = bisect_right(self.changes, self.changes[-1].time - FORGOTTEN_AFTER_S, key=by_time) - 1
+            old = max(standing, len(self.changes) - KEPT, 0)
+            self.trimmed |= old > 0
+            del self.changes[:old]

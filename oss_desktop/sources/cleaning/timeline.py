@@ -41,7 +41,7 @@ class Timeline:
         """The heat that a change belongs to: the new one, if both changed together."""
         found = self.trace.near(change.time)
         if found is None:  # the first heat began no later than its tag says, and perhaps earlier
-            first = self.trace.changes[:1] if change.origin is Origin.LIVE else []
+            first = self.trace.changes[:1] if change.origin is Origin.LIVE and not self.trace.trimmed else []
             return str(first[0].value) if first else ""
         return str(found.value) or self.at(change.time - self._together_s)
 
