@@ -95,6 +95,7 @@ class ThemedPlot(pg.PlotWidget):
         super().__init__(axisItems={"bottom": bottom, "left": _ValueAxis("left")}, enableMenu=False)
         self._labels = {"bottom": x_label, "left": y_label}
         self.plotItem.hideButtons()
+        self.plotItem.ctrlMenu.setParent(self, Qt.WindowType.Popup)  # or its widgets would outlive the plot
         self.plotItem.getAxis("left").textWidth = 44  # room for the labels before the first paint
         self.plotItem.showGrid(x=True, y=True, alpha=0.12)
         self.plotItem.layout.setContentsMargins(2, 6, 8, 2)

@@ -3,6 +3,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QImage
 
 from oss_desktop.sdk import Bars, Curve, HeatMap, Line, Plot, Refusal, Table, Trend, from_iso
@@ -84,3 +85,12 @@ def test_a_trend_leaves_a_gap_blank_on_screen_and_in_its_read_out(qtbot, tmp_pat
     for moment, text in ((time[100], "Flow 5.013"), (time[5000], "Flow")):
         plot.point_at(moment)
         assert plot.readout() == [(trace, text)]
+
+
+def test_a_deleted_plot_leaves_no_menu_waiting_for_the_garbage_collector(qapp):
+    plot = TrendPlot(Trend("t", "T", ""), ZoneInfo("UTC"))
+    menu, gone = plot.plotItem.ctrlMenu, []
+    menu.destroyed.connect(lambda: gone.append("menu"))
+    plot.deleteLater()
+    qapp.sendPostedEvents(plot, QEvent.Type.DeferredDelete)
+    assert gone == ["menu"]
