@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from oss_desktop.engine import curves
-from oss_desktop.reports.document import Chart, Trace, counted, moment, titled
+from oss_desktop.reports.document import Chart, Trace, counted, moment, titled, without_blanks
 from oss_desktop.reports.findings import Finding
 from oss_desktop.reports.study import Study
 from oss_desktop.sdk import (
@@ -28,6 +28,7 @@ from oss_desktop.sdk import (
 from oss_desktop.widgets.words import number, with_interval
 
 MOST_STEPS = 60
+MOST_MARKS = 40
 MOST_SAMPLES_A_STEP = 8
 DRAWN = {"measured": "line", "reading": "points", "estimate": "estimate"}
 
@@ -41,7 +42,8 @@ class _Step:
 
 def verdict_on(study: Study, finding: Finding) -> str:
     """How it ended, how far the model was out, and what the operator did with the advice."""
-    said = [f"{finding.outcome.label}.", finding.outcome.why]
+    outcome = finding.outcome
+    said = [f"{outcome.label}." * (outcome.good is not None or not outcome.why), outcome.why]
     worst = study.largest_error(study.run.reviews[finding.place])
     if worst and (prediction := worst.prediction):
         inside = "inside" if prediction.low <= worst.check.measured <= prediction.high else "outside"
@@ -70,7 +72,11 @@ def course_of(study: Study, finding: Finding) -> tuple[list[Chart], Table, Table
     recent = study.history.between(review.start - HOUR_S, review.end)
     known = Known(review.end, {}, Tags(recent.tags, study.unit.signals, review.end))
     charts = (_chart(study, review, trend, known, display) for trend in study.unit.trends)
-    return [chart for chart in charts if chart.traces], _doses(study, steps), _timeline(study, steps)
+    return (
+        [chart for chart in charts if sum(len(trace.x) for trace in chart.traces) > 1],
+        _doses(study, steps),
+        _timeline(study, steps),
+    )
 
 
 def _replayed(study: Study, review: Review) -> tuple[list[_Step], Display]:
@@ -99,37 +105,40 @@ def _chart(study: Study, review: Review, trend: Trend, known: Known, display: Di
     if not trend.signals and not display.curves:
         trend = replace(trend, signals=(trend.name,))
     own = (curve for curve in display.curves if curve.trend == trend.name and curve.role in DRAWN)
-    since = -math.inf if study.unit.has_heats else review.start
+    since, until = (-math.inf, math.inf) if study.unit.has_heats else (review.start, review.end)
     traces = [
-        _trace(curve, since) for curve in (*curves.measured([trend], signals, known, review.heat), *own)
+        _trace(curve, since, until)
+        for curve in (*curves.measured([trend], signals, known, review.heat), *own)
     ]
     checked = [one for one in review.checked if one.check.name == trend.name]
-    traces += _predictions(checked, with_measured=not trend.signals and study.unit.has_heats)
+    traces += _predictions(checked, until, with_measured=not trend.signals and study.unit.has_heats)
+    marks = sorted(curves.marks([trend], signals, review.heat))[:MOST_MARKS]
     return Chart(
         trend.title,
         "",
         titled(trend.title, trend.unit),
         tuple(trace for trace in traces if np.isfinite(trace.y).any()),
+        note=";  ".join(f"{count}: {mark.label}" for count, mark in enumerate(marks, 1)),
         zone=study.zone,
         target=next(((t.low, t.high) for t in display.targets if t.name == trend.name), None),
-        marks=tuple((mark.time, mark.label) for mark in curves.marks([trend], signals, review.heat)),
+        marks=tuple(mark.time for mark in marks),
     )
 
 
-def _trace(curve: Curve, since: float) -> Trace:
-    kept = np.asarray(curve.time) >= since
+def _trace(curve: Curve, since: float, until: float) -> Trace:
+    kept = (np.asarray(curve.time) >= since) & (np.asarray(curve.time) <= until)
     time, value = np.asarray(curve.time)[kept], np.asarray(curve.value)[kept]
     low, high = (None if edge is None else np.asarray(edge)[kept] for edge in (curve.low, curve.high))
     return Trace(curve.label, time, value, low, high, DRAWN[curve.role])  # type: ignore[arg-type]
 
 
-def _predictions(checked: Sequence[Checked], with_measured: bool) -> Iterator[Trace]:
+def _predictions(checked: Sequence[Checked], until: float, with_measured: bool) -> Iterator[Trace]:
     """Of several predictions made at one time, the one that looks furthest ahead."""
     furthest = {one.check.time: one for one in sorted(checked, key=lambda one: one.check.for_time or 0)}
     rows = [
         (one.check.for_time or time, p.value, p.low, p.high, one.check.measured, time)
         for time, one in furthest.items()
-        if (p := one.prediction)
+        if (p := one.prediction) and (one.check.for_time or time) <= until
     ]
     if rows:
         time, value, low, high, measured, asked = np.array(rows).T
@@ -157,7 +166,9 @@ def _doses(study: Study, steps: list[_Step]) -> Table:
 def _timeline(study: Study, steps: list[_Step]) -> Table:
     rows, before = [], ""
     for step in steps[:MOST_STEPS]:
-        news = [_spelled(study, sample) for sample in step.samples]
+        news = [
+            _spelled(study, s) for s in sorted(step.samples, key=lambda s: not s.signal.endswith(study.main))
+        ]
         if len(news) > MOST_SAMPLES_A_STEP:
             news[MOST_SAMPLES_A_STEP:] = [f"and {len(news) - MOST_SAMPLES_A_STEP} more"]
         advised, main = _advised(study, step.advice), step.advice.prediction(study.main)
@@ -165,12 +176,10 @@ def _timeline(study: Study, steps: list[_Step]) -> Table:
         shown = "(the same)" if advised and advised == before else advised
         rows.append((time, "; ".join(news), shown, spelled_prediction(main) if main else ""))
         before = advised
-    note = "The advice is this model's, from what was known at each time."
+    note = "The advice is this model's, from what was known at each time." * bool(study.run.model)
     note += f" The first {MOST_STEPS} of {len(steps):,} steps." * (len(steps) > MOST_STEPS)
     columns = ("Time", "What became known", "Advice", "Predicted")
-    if study.run.model is None:
-        return Table("Step by step", columns[:2], tuple(row[:2] for row in rows))
-    return Table("Step by step", columns, tuple(rows), note)
+    return without_blanks(Table("Step by step", columns, tuple(rows), note))
 
 
 def _advised(study: Study, advice: Advice) -> str:

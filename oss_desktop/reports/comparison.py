@@ -1,6 +1,5 @@
 """Two models side by side over the same heats."""
 
-import math
 from collections.abc import Sequence
 
 from oss_desktop.reports.document import Block, titled
@@ -49,7 +48,7 @@ def _disagreements(study: Study, rival: Run, findings: Sequence[Finding]) -> Tab
             if ours.check.name == study.main and (a := ours.prediction) and (b := theirs.prediction)
         ]
         found += [max(rows)] if rows else []
-    found.sort(key=lambda pair: -pair[0] if math.isfinite(pair[0]) else 0)
+    found.sort(key=lambda pair: -pair[0])
     trend = study.unit.trends[0]
     columns = (study.unit.heat_word.capitalize(), "Outcome", titled("Measured", trend.unit), "A", "B")
     return Table(f"{trend.title}: where they differ most", columns, tuple(r for _, r in found[:MOST_LISTED]))

@@ -1,6 +1,6 @@
 """What a report holds, as plain data that HTML, PDF, Excel and the window all draw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from typing import Literal
 
@@ -23,7 +23,7 @@ class Trace:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """With a `zone`, x is time. `marks` are upright lines, each with its x and its label."""
+    """With a `zone`, x is time. `marks` are the x of upright lines, which are numbered from 1."""
 
     title: str
     x_label: str
@@ -32,7 +32,7 @@ class Chart:
     note: str = ""
     zone: tzinfo | None = None
     target: tuple[float, float] | None = None
-    marks: tuple[tuple[float, str], ...] = ()
+    marks: tuple[float, ...] = ()
 
 
 Block = str | Chart | Figure
@@ -56,8 +56,24 @@ class Report:
     data: tuple[Table, ...] = ()
 
 
+@dataclass(frozen=True, eq=False)
+class Reproduction:
+    """Journalled advice, worked out again."""
+
+    matches: bool
+    verdict: str
+    differences: Table
+
+
 def moment(time: float, zone: tzinfo, pattern: str = "%Y-%m-%d %H:%M") -> str:
     return datetime.fromtimestamp(time, zone).strftime(pattern)
+
+
+def without_blanks(table: Table) -> Table:
+    """The table, less the columns that are empty throughout."""
+    kept = [i for i in range(len(table.columns)) if any(row[i] != "" for row in table.rows)]
+    rows = tuple(tuple(row[i] for i in kept) for row in table.rows)
+    return replace(table, columns=tuple(table.columns[i] for i in kept), rows=rows)
 
 
 def titled(title: str, unit: str) -> str:

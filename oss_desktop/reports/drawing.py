@@ -20,7 +20,6 @@ from oss_desktop.widgets import FigureView, ThemedPlot, theme
 WIDTH_PX = 700
 HEIGHT_PX = 230
 SHARPNESS = 2
-MOST_LABELLED_MARKS = 12
 
 Drawn = Chart | Plot | Bars | HeatMap
 
@@ -43,19 +42,14 @@ class ChartPlot(ThemedPlot):
         self._key.setLabelTextColor(colours.text)
         if chart.target:
             self._target(*chart.target)
-        for index, (x, label) in enumerate(chart.marks):
-            text = (
-                label.replace("{", "{{").replace("}", "}}")
-                if len(chart.marks) <= MOST_LABELLED_MARKS
-                else None
-            )
-            look = {"position": 0.95 - index % 4 * 0.08, "color": colours.muted}
-            mark = pg.InfiniteLine(x, pen=theme.faded(colours.equipment, 0.6), label=text, labelOpts=look)
-            if text:
-                mark.label.setFont(theme.font(10))
+        for index, x in enumerate(chart.marks):
+            look = {"position": 0.95 - index % 3 * 0.08, "color": colours.muted}
+            pen = theme.faded(colours.equipment, 0.7)
+            mark = pg.InfiniteLine(x, pen=pen, label=str(index + 1), labelOpts=look)
+            mark.label.setFont(theme.font(10))
             self.plotItem.addItem(mark)
-        plain = cycle((colours.series[0], colours.accent, *colours.series[1:]))
-        fixed = {"envelope": colours.equipment, "estimate": colours.series[1], "predicted": colours.accent}
+        plain = cycle((colours.series[0], *colours.series[2:]))
+        fixed = {"envelope": colours.equipment, "estimate": colours.series[4], "predicted": colours.accent}
         for trace in chart.traces:
             self._trace(trace, fixed.get(trace.style) or next(plain))
         self.plotItem.getViewBox().setDefaultPadding(0.05)

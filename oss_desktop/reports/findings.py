@@ -44,6 +44,13 @@ class Finding(NamedTuple):
         return missed, self.outcome.miss * missed, 0.0 if math.isnan(self.error) else abs(self.error)
 
 
+class Anchor(NamedTuple):
+    """The first or last sample of a signal. With no signal, the heat's start or end."""
+
+    signal: str = ""
+    last: bool = False
+
+
 @dataclass(frozen=True)
 class Selection:
     """The heats that began from `start` and before `end`. An empty text matches all."""

@@ -1,24 +1,16 @@
 """Heats on one axis, aligned on an event, against the envelope of good heats."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from oss_desktop.reports.document import Chart, Trace, titled
-from oss_desktop.reports.findings import Finding
+from oss_desktop.reports.findings import Anchor, Finding
 from oss_desktop.reports.peers import ENVELOPE, FEWEST_PEERS, lead_up, peers_of
 from oss_desktop.reports.study import Study
 from oss_desktop.sdk import MINUTE_S, Floats, Kind, Review, Signal
 
 GRID_POINTS = 240
-
-
-class Anchor(NamedTuple):
-    """The first or last sample of a signal. With no signal, the heat's start or end."""
-
-    signal: str = ""
-    last: bool = False
 
 
 START = Anchor()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from oss_desktop.reports.document import Block, Cell, Chart, Trace, counted, moment, titled
+from oss_desktop.reports.document import Block, Cell, Chart, Trace, counted, moment, titled, without_blanks
 from oss_desktop.reports.findings import RESPONSES, UNANSWERED, Finding
 from oss_desktop.reports.runs import Run
 from oss_desktop.reports.study import Study
@@ -14,7 +14,7 @@ from oss_desktop.sdk import Checked, Table
 from oss_desktop.training import scoring, tables
 
 INTERVALS = "± is the 95% confidence interval."
-MOST_POINTS = 3000
+MOST_POINTS = 10_000
 
 
 def checked_in(run: Run, findings: Sequence[Finding]) -> list[Checked]:
@@ -100,7 +100,6 @@ def error_chart(study: Study, runs: Sequence[Run], findings: Sequence[Finding]) 
 
 
 def heat_table(study: Study, title: str, findings: Sequence[Finding], note: str = "") -> Table:
-    """Columns that are empty throughout are left out."""
     columns: dict[str, list[Cell]] = {
         study.unit.heat_word.capitalize(): [f.name for f in findings],
         "Start": [moment(f.start, study.zone) * study.unit.has_heats for f in findings],
@@ -110,8 +109,7 @@ def heat_table(study: Study, title: str, findings: Sequence[Finding], note: str 
         "Why": [f.outcome.why for f in findings],
         "Largest error": ["" if math.isnan(f.error) else f.error for f in findings],
     }
-    kept = {name: cells for name, cells in columns.items() if any(cell != "" for cell in cells)}
-    return Table(title, tuple(kept), tuple(zip(*kept.values(), strict=True)), note)
+    return without_blanks(Table(title, tuple(columns), tuple(zip(*columns.values(), strict=True)), note))
 
 
 def data_tables(study: Study, findings: Sequence[Finding]) -> tuple[Table, ...]:

@@ -1,0 +1,1 @@
+"""The Heats page: find, replay, overlay, compare, audit and report on heats."""

@@ -1,0 +1,202 @@
+"""The list of heats with its filters, beside the story of the chosen one."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QComboBox, QLineEdit, QSplitter, QWidget
+
+from oss_desktop.reports.document import counted, moment
+from oss_desktop.reports.findings import GOOD, MISSED, RESPONSES, Finding, Order, Selection, read_period
+from oss_desktop.sdk import Refusal
+from oss_desktop.shell.desk import Desk
+from oss_desktop.shell.workbench.errands import Errands
+from oss_desktop.shell.workbench.messages import PAGE_ROWS, Listed, Opened
+from oss_desktop.shell.workbench.sheet import Sheet
+from oss_desktop.widgets import Button, DataTable, Label, Panel, column, row, theme
+
+COLUMNS: dict[Order, str] = {
+    "name": "Heat",
+    "start": "Start",
+    "grade": "Grade",
+    "outcome": "Outcome",
+    "response": "Advice",
+    "measured": "Measured",
+    "error": "Error",
+}
+ORDERS: dict[Order, str] = {"worst": "Worst first", **{k: f"By {v.lower()}" for k, v in COLUMNS.items()}}
+TYPING_MS = 250
+
+
+class Browser(QWidget):
+    """The process sorts and filters; only one page of rows is ever here."""
+
+    chosen = Signal(object)
+    opened = Signal()
+    filtered = Signal()
+
+    def __init__(self, desk: Desk, errands: Errands) -> None:
+        super().__init__()
+        self._desk, self._errands, self._word = desk, errands, "heat"
+        self.listed, self.selection = Listed([], 0, 0), Selection()
+        self._sorted_by: tuple[Order, bool] = ("worst", True)
+        self.finding: Finding | None = None
+        self.search = QLineEdit(placeholderText="Search numbers, reasons and notes", accessibleName="Search")
+        self.start = QLineEdit(placeholderText="From: 2025-03-01", accessibleName="From")
+        self.end = QLineEdit(placeholderText="To", accessibleName="To")
+        names = ("Grade", "Outcome", "Advice", "Order")
+        self.grade, self.outcome, self.response, self.order = (QComboBox(accessibleName=n) for n in names)
+        _fill(self.response, "Any response", RESPONSES)
+        for order, title in ORDERS.items():
+            self.order.addItem(title, order)
+        self.table, self.count = DataTable(tuple(COLUMNS.values()), sortable=False), Label(role="muted")
+        self._back, self._on = (
+            Button(t, partial(self._turn, s), "quiet") for t, s in (("Previous", -1), ("Next", 1))
+        )
+        self.title, self.story = Label(role="heading"), Sheet("Choose a row to see how it ended, and why.")
+        self.note = QLineEdit(
+            placeholderText="Add a note, and press Enter", accessibleName="Note", maxLength=2000
+        )
+        boxes = (self.grade, self.outcome, self.response, self.order)
+        filters = row(self.search, self.start, self.end, *boxes)
+        filters.setStretch(0, 2)
+        self.start.setMinimumWidth(140)
+        for box in boxes:
+            box.setFixedWidth(130)
+        halves = QSplitter(childrenCollapsible=False, handleWidth=8)
+        halves.addWidget(Panel("", self.table, row(self.count, None, self._back, self._on)))
+        halves.addWidget(
+            Panel("", row(self.title, None, Button("Replay", self.opened.emit)), self.story, self.note)
+        )
+        halves.setSizes([5800, 4200])
+        layout = column(filters, halves)
+        layout.setStretch(1, 1)
+        layout.setContentsMargins(12, 8, 12, 12)
+        self.setLayout(layout)
+        self._connect()
+
+    def show_source(self, opened: Opened | None) -> None:
+        self.listed = Listed([], 0, 0)
+        self.table.empty = ""
+        self.table.set_rows(())
+        self.count.setText("")
+        self._back.hide()
+        self._on.hide()
+        self._choose(None)
+        if opened:
+            self._word = self._desk.unit(opened.replay.unit).heat_word
+            _fill(self.grade, "Any grade", opened.grades)
+            _fill(self.outcome, "Any outcome", (MISSED, GOOD, *opened.outcomes))
+            self.refresh()
+
+    def refresh(self) -> None:
+        try:
+            period = read_period(self.start.text(), self.end.text(), self._desk.plant.timezone)
+        except Refusal as refusal:
+            self._errands.failed.emit(str(refusal))
+            return
+        picked = (box.currentData() or "" for box in (self.grade, self.outcome, self.response))
+        self.selection = Selection(self.search.text().strip(), period[0], period[1], *picked)
+        self._list(0)
+        self.filtered.emit()
+
+    def _connect(self) -> None:
+        typing = QTimer(self, singleShot=True, interval=TYPING_MS)
+        typing.timeout.connect(self.refresh)
+        self.search.textChanged.connect(lambda: typing.start())
+        for field in (self.start, self.end):
+            field.editingFinished.connect(self.refresh)
+        for box in (self.grade, self.outcome, self.response):
+            box.activated.connect(self.refresh)
+        self.order.activated.connect(lambda: self._sort(self.order.currentData()))
+        self.table.horizontalHeader().sectionClicked.connect(lambda index: self._sort(list(COLUMNS)[index]))
+        self.table.chosen.connect(lambda index: self._choose(self.listed.findings[index]))
+        self.table.opened.connect(self.opened)
+        self.note.returnPressed.connect(self._add_note)
+        self._errands.failed.connect(lambda: self.note.setModified(True))
+
+    def _sort(self, order: Order) -> None:
+        """Choosing the same order again turns it round."""
+        header = self.table.horizontalHeader()
+        section = list(COLUMNS).index(order) if order in COLUMNS else -1
+        descending = order == "worst" or self._sorted_by != (order, True)
+        self._sorted_by = order, descending
+        self.order.setCurrentIndex(self.order.findData(order))
+        header.setSortIndicatorShown(True)
+        header.setSortIndicator(section, Qt.SortOrder(descending))
+        self._list(0)
+
+    def _turn(self, pages: int) -> None:
+        self._list(self.listed.first + pages * PAGE_ROWS)
+
+    def _list(self, first: int) -> None:
+        self._errands.ask("listing", self.selection, *self._sorted_by, first, done=self._show)
+
+    def _show(self, listed: Listed) -> None:
+        self.listed, zone, kept = listed, self._desk.plant.timezone, self.finding
+        rows = [
+            (
+                f.name,
+                moment(f.start, zone),
+                f.grade,
+                f"{theme.SHAPES['medium']} " * (f.outcome.good is False) + f.outcome.label,
+                f.response,
+                f.measured,
+                float(f"{f.error:.2g}"),
+            )
+            for f in listed.findings
+        ]
+        self.table.empty = f"No {self._word} matches. Widen the period, or clear a filter."
+        self.table.clearSelection()
+        self.table.set_rows(rows, (self._word.capitalize(), *list(COLUMNS.values())[1:]))
+        self.table.setColumnHidden(2, self.grade.count() < 2)
+        last = listed.first + len(rows)
+        self.count.setText(
+            f"{listed.first + 1:,} to {last:,} of " * (len(rows) < listed.total)
+            + counted(listed.total, self._word)
+        )
+        self._back.setVisible(listed.first > 0)
+        self._on.setVisible(last < listed.total)
+        if rows:
+            self.table.select(
+                next((i for i, f in enumerate(listed.findings) if kept and f.place == kept.place), 0)
+            )
+        else:
+            self._choose(None)
+
+    def _choose(self, finding: Finding | None) -> None:
+        if finding and self.finding and finding.place == self.finding.place:
+            return
+        self.finding = finding
+        self.title.setText(f"{self._word.capitalize()} {finding.name[:40]}" if finding else "")
+        self.note.setEnabled(finding is not None and self._desk.plant.user_is_engineer)
+        self.story.show_blocks(["Working it out…"] if finding else ())
+        self._explain()
+        self.chosen.emit(finding)
+
+    def _explain(self) -> None:
+        if finding := self.finding:
+            self._errands.ask(
+                "explanation",
+                finding,
+                done=lambda blocks: finding is self.finding and self.story.show_blocks(blocks),
+            )
+
+    def _add_note(self) -> None:
+        """The text stays in its field until it is in the journal."""
+        if self.finding and (text := self.note.text()).strip() and self.note.isModified():
+            self.note.setModified(False)
+            self._errands.ask("note", self.finding, text, done=lambda _: self._noted(text))
+
+    def _noted(self, text: str) -> None:
+        if self.note.text() == text:
+            self.note.clear()
+        self._explain()
+
+
+def _fill(box: QComboBox, anything: str, choices: tuple[str, ...]) -> None:
+    chosen = box.currentData()
+    box.clear()
+    box.addItem(anything, "")
+    for choice in choices:
+        box.addItem(choice, choice)
+    box.setCurrentIndex(max(0, box.findData(chosen)))

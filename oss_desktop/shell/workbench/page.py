@@ -1,0 +1,185 @@
+"""The Heats page: chooses the source and the model, and writes reports."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QStackedWidget, QTabBar, QWidget
+
+from oss_desktop.sdk import Refusal
+from oss_desktop.shell.desk import Desk
+from oss_desktop.shell.job import JobBar
+from oss_desktop.shell.replay.page import KINDS
+from oss_desktop.shell.workbench.audit_tab import AuditTab
+from oss_desktop.shell.workbench.browser import Browser
+from oss_desktop.shell.workbench.compare_tab import CompareTab
+from oss_desktop.shell.workbench.errands import Errands
+from oss_desktop.shell.workbench.heat_replay import HeatReplay
+from oss_desktop.shell.workbench.messages import USUAL, Opened, Source
+from oss_desktop.shell.workbench.model_box import ModelBox
+from oss_desktop.shell.workbench.overlay_tab import OverlayTab
+from oss_desktop.widgets import Button, Label, ask_to_save, column, row, tip
+from oss_desktop.widgets.files import ask_to_open_several
+
+PERIODS = {"Last day": 1.0, "Last 7 days": 7.0, "Last 30 days": 30.0, "Last year": 366.0, "All": math.inf}
+REPORTS = {
+    "heat": "Heat report on the chosen row",
+    "shift": "Shift report on all that is listed",
+    "model": "Model report on all that is listed",
+}
+FORMATS = {"PDF…": "pdf", "HTML…": "html", "Excel…": "xlsx"}
+EMPTY = "Choose a station's journal, or open a history or the plant's own files."
+SLOW_MS = 600
+
+
+class WorkbenchPage(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self.errands = desk, Errands(self)
+        self._scratch = TemporaryDirectory(prefix="oss-heats-", ignore_cleanup_errors=True)
+        self._source = Source(desk.site, Path(self._scratch.name))
+        self.opened: Opened | None = None
+        self.station = QComboBox(accessibleName="Journal", placeholderText="A station's journal")
+        self.period, self.unit = QComboBox(accessibleName="Period"), QComboBox(accessibleName="Unit")
+        self.model, self.status = ModelBox("Model"), Label(role="muted")
+        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.browser, self.replay = Browser(desk, self.errands), HeatReplay(desk)
+        self.overlay, self.audit = OverlayTab(self.errands), AuditTab(self.errands)
+        self.compare, self.tabs = CompareTab(self.errands, self.browser), QStackedWidget()
+        names = QTabBar(drawBase=False, expanding=False)
+        tabs = (self.browser, self.replay, self.overlay, self.compare, self.audit)
+        for tab, title in zip(tabs, ("Browse", "Replay", "Overlay", "Compare models", "Audit"), strict=True):
+            self.tabs.addWidget(tab)
+            names.addTab(title)
+        names.currentChanged.connect(self.tabs.setCurrentIndex)
+        self.tabs.currentChanged.connect(names.setCurrentIndex)
+        self._progress = JobBar(self.errands.job)
+        strip, line = QWidget(), row(names, self.status, self._progress, spacing=24)
+        for index in (1, 2):
+            line.setStretch(index, 1)
+        line.setContentsMargins(0, 0, 11, 0)
+        strip.setLayout(line)
+        strip.setFixedHeight(36)
+        self.setLayout(column(self._bar(), strip, self.tabs, spacing=0))
+        self._connect()
+        self._list_stations()
+        self._show(None)
+
+    def open_journal(self, station: str) -> None:
+        self.station.setCurrentIndex(self.station.findData(station))
+        self._open(station=station, files=(), unit="", model=USUAL)
+
+    def open_files(self, files: Sequence[Path]) -> None:
+        self.station.setCurrentIndex(-1)
+        self._open(station="", files=tuple(files), unit=self.unit.currentData(), model=USUAL)
+
+    def write_report(self, kind: str, path: Path) -> None:
+        about = self.browser.finding if kind == "heat" else self.browser.selection
+        if about is None:
+            raise Refusal("Choose a row first, on the Browse tab.")
+        arguments = about, kind == "shift", self.compare.rival.choice, path
+        self.errands.ask("report", *arguments, done=lambda _: self._desk.notify(f"Wrote {path}."))
+
+    def shut_down(self) -> None:
+        self.errands.close()
+        self._scratch.cleanup()
+
+    def _bar(self) -> QWidget:
+        self.period.addItems(list(PERIODS))
+        self.period.setCurrentText("Last 7 days")
+        self.unit.addItem("Detect the unit", "")
+        for unit in self._desk.plugins.units.values():
+            self.unit.addItem(unit.title, unit.name)
+        self._report, menu = Button("Report ▾", role="primary"), QMenu(self)
+        for kind, title in REPORTS.items():
+            formats = menu.addMenu(title)
+            for label, suffix in FORMATS.items():
+                write = partial(self.write_report, kind)
+                formats.addAction(label, partial(ask_to_save, self, "Save the report", suffix, write))
+        self._report.setMenu(menu)
+        ask = partial(ask_to_open_several, self, "Open files to study", KINDS, self.open_files)
+        files, refresh = Button("Open files…", ask, key="Ctrl+O"), Button("Refresh", self._refresh)
+        sources = (self.station, self.period, files, self.unit, refresh)
+        bar = QWidget()
+        bar.setLayout(row(*sources, None, Label("Model"), self.model, self._report))
+        bar.setContentsMargins(11, 5, 11, 0)
+        return bar
+
+    def _connect(self) -> None:
+        self.station.activated.connect(lambda: self.open_journal(self.station.currentData()))
+        self.period.activated.connect(self._refresh)
+        self.unit.activated.connect(lambda: self._source.files and self.open_files(self._source.files))
+        self.model.chosen.connect(lambda: self._open(afresh=False, model=self.model.choice))
+        self.browser.opened.connect(lambda: self.tabs.setCurrentWidget(self.replay))
+        for tab in (self.replay, self.overlay, self.audit):
+            self.browser.chosen.connect(tab.choose)
+        self.errands.failed.connect(self._failed)
+        self.errands.job.cancelled.connect(
+            lambda: self.opened or self._failed("Cancelled. Refresh starts again.")
+        )
+        self.errands.job.busy.connect(self._busy)
+        self._slow = QTimer(self, singleShot=True, interval=SLOW_MS)
+        self._slow.timeout.connect(self._show_progress)
+        self._desk.plant_changed.connect(self._list_stations)
+
+    def _busy(self, running: bool) -> None:
+        """Quick answers come without a flicker of the progress bar."""
+        self._progress.hide()
+        self.status.show()
+        if running:
+            self._slow.start()
+
+    def _show_progress(self) -> None:
+        self.status.setVisible(not self.errands.job.running)
+        self._progress.setVisible(self.errands.job.running)
+
+    def _list_stations(self) -> None:
+        self.station.clear()
+        for name, entry in self._desk.plant.stations.items():
+            self.station.addItem(f"Journal of {entry.title or name}", name)
+        self.station.setCurrentIndex(self.station.findData(self._source.station))
+
+    def _refresh(self) -> None:
+        self._open()
+
+    def _open(self, afresh: bool = True, **changes: Any) -> None:
+        unsafe = tuple(plugin.name for plugin in self._desk.plugin_states or () if plugin.state != "loaded")
+        changes |= {"days": PERIODS[self.period.currentText()], "reading": self._source.reading + afresh}
+        self._source = replace(self._source, disabled_plugins=unsafe, **changes)
+        if self._source.station or self._source.files:
+            self.errands.use(self._source)
+            self._show(None)
+            self.errands.ask("open_source", done=self._show)
+
+    def _show(self, opened: Opened | None) -> None:
+        self.opened = opened
+        self.replay.use(opened.replay if opened else None)
+        for tab in (self.overlay, self.compare, self.browser):
+            tab.show_source(opened)
+        for part in (self.browser, self._report):
+            part.setEnabled(opened is not None)
+        self.period.setVisible(not self._source.files)
+        self.unit.setVisible(bool(self._source.files))
+        if opened:
+            self.model.offer(opened.models, opened.model)
+            self._say(
+                "  ·  ".join((opened.name, *opened.cautions)), "warning" if opened.cautions else "muted"
+            )
+        else:
+            self._say("", "muted")
+            self.browser.table.empty = "Opening…" if self.errands.source else EMPTY
+
+    def _say(self, text: str, role: str) -> None:
+        self.status.say(text or " ", role)
+        self.status.setToolTip(tip(text))
+
+    def _failed(self, cause: str) -> None:
+        self._desk.notify(cause, problem=True)
+        if not self.opened:
+            self.browser.table.empty = cause
+            self.browser.table.viewport().update()

@@ -1,0 +1,151 @@
+import html
+import re
+import zipfile
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import openpyxl
+import pytest
+from plants import dense_model
+from typer.testing import CliRunner
+
+from oss_desktop.cli.report import app
+from oss_desktop.history.saving import write_history
+from oss_desktop.reports import compose, pdf
+from oss_desktop.reports.document import Report, Section
+from oss_desktop.reports.findings import MISSED, OVERRIDDEN, Anchor, Selection, ordered, read_period
+from oss_desktop.reports.logbook import episodes
+from oss_desktop.reports.overlay import overlay
+from oss_desktop.reports.saving import write_report
+from oss_desktop.sdk import Refusal, Station, Table
+from oss_desktop.store.records import ALARM, Record
+
+AWKWARD = ["<b>big</b> & <script>x</script>", "=1+1", "{=SUM(A1)}", "<r>plain</r>"]
+
+
+def table(report, title):
+    return next(b for s in report.sections for b in s.blocks if getattr(b, "title", "") == title)
+
+
+def test_the_worst_heat_is_explained_by_what_set_it_apart(study_with):
+    study = study_with((2, "30", "flux", 90), (3, "30", "purity", 80))
+    report = compose.model_report(study, Selection())
+    assert "Heat 30: the worst" in [section.title for section in report.sections]
+    assert any(row[:2] == ("Flux (kg), total", 90) for row in table(report, "What set it apart").rows)
+    assert table(report, "Doses against the advice").rows[0][1:] == ("Flux 90 kg", "FLUX 5 kg")
+    assert report.simulated and "Simulated" in report.cautions[0]
+
+
+def test_heats_are_found_by_grade_outcome_override_words_and_time(study_with):
+    study = study_with((0, "7", "grade", "S355"), (1, "9", "overridden", "Crane late"))
+
+    def names(**filters):
+        return [finding.name for finding in study.selected(Selection(**filters))]
+
+    assert names(grade="S355") == ["7"]
+    assert names(response=OVERRIDDEN) == names(words="LATE crane") == ["9"]
+    assert names(start=study.findings[2].start, end=study.findings[4].start) == ["3", "4"]
+    assert names(outcome=MISSED) == [f.name for f in study.findings if f.measured > 55] != []
+    assert [f.name for f in ordered(study.findings, "name", False)] == [str(n) for n in range(1, 61)]
+
+
+def test_followed_and_overridden_heats_are_counted_with_their_endings(study_with):
+    responses = (1, "5", "accepted", "flux"), (1, "6", "overridden", "Crane"), (3, "6", "purity", 70)
+    report = compose.shift_report(study_with(*responses), Selection())
+    ended = {row[0]: row[1:] for row in table(report, "How each ended").rows}
+    assert ended["Count"] == (1, 1, 58)
+    assert ended["High"][1] == 1
+    assert table(report, "Reasons for overriding").rows == (("Crane", 1),)
+
+
+def test_a_lost_link_is_an_outage_of_its_true_length(study_with):
+    study = study_with((11, "5", "link", "down"), (18, "5", "link", "up"))
+    assert [row[1] for row in table(compose.shift_report(study, Selection()), "Outages").rows] == [7.0]
+
+
+def test_an_alarm_is_one_episode_however_often_its_state_changes():
+    def change(time, state, since, who=""):
+        body = {"name": "high", "title": "High", "state": state, "since": since}
+        return Record("one", ALARM, time, body, who=who)
+
+    changes = [
+        (0, "unacknowledged", 0),
+        (5, "returned", 0),
+        (9, "normal", 0, "op"),
+        (20, "unacknowledged", 20),
+    ]
+    found = [(e.start, e.ended, e.handling) for e in episodes(change(*each) for each in changes)]
+    assert found == [(0, 5, "Acknowledged by op"), (20, np.inf, "Not acknowledged")]
+
+
+def test_opening_any_heat_gives_the_advice_of_an_unbroken_replay(study_with):
+    study = study_with()
+    for finding in (study.findings[58], study.findings[0], study.findings[30]):
+        whole = Station(study.unit, dense_model())
+        whole.update(study.history.between(until=finding.end))
+        opened = study.run.station_at(finding.end)
+        assert opened.advise(finding.name, finding.end) == whole.advise(finding.name, finding.end)
+
+
+def test_an_overlay_is_aligned_on_the_event_inside_the_good_heats_band(study_with):
+    doses = [(2 + heat % 5, str(heat), "flux", 10) for heat in range(1, 60)]
+    study = study_with(*doses, (9, "60", "flux", 50))
+    usual, own = overlay(study, [study.findings[59]], "flux", Anchor("flux")).traces
+    assert (own.x[0], own.x[-1], own.y[-1]) == (-9, 0, 50)
+    assert usual.high.max() == 10
+
+
+def test_the_paired_difference_shows_the_baseline_to_be_worse(study_with):
+    study = study_with()
+    report = compose.model_report(study, Selection(), study.replay(dense_model("baseline")))
+    ((_, value, low, high),) = table(report, "Paired difference").rows
+    assert 0 < low < value < high
+
+
+def test_plant_text_stays_text(qapp, study_with, tmp_path):
+    study = study_with(*((n + 1, "5", "overridden", text) for n, text in enumerate(AWKWARD)))
+    report = compose.shift_report(study, Selection(words="absent"))
+    assert report.sections[0].title == "Nothing to report"
+    report = compose.shift_report(study, Selection(response=OVERRIDDEN))
+    for name in ("r.html", "r.xlsx"):
+        write_report(report, tmp_path / name)
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "<script" not in page and html.escape(AWKWARD[0]) in page and "data:image/png" in page
+    cells = [c for sheet in openpyxl.load_workbook(tmp_path / "r.xlsx") for row in sheet.rows for c in row]
+    assert set(AWKWARD) <= {c.value.strip() for c in cells if c.data_type == "s"}
+    assert not any(c.data_type == "f" for c in cells)
+    assert "xl/media/image1.png" in zipfile.ZipFile(tmp_path / "r.xlsx").namelist()
+
+
+def test_a_long_table_goes_over_pages_without_losing_a_row(qapp):
+    rows = tuple((f"row{number}",) for number in range(150))
+    pages = pdf._paginated(Report("T", (), (), False, (Section("S", (Table("Long", ("A",), rows),)),)))
+    text = " ".join(part.toPlainText() for page in pages for part in page)
+    assert re.findall(r"row\d+", text) == [row[0] for row in rows]
+    assert all(sum(part.size().height() for part in page) <= pdf.PAGE_HEIGHT_PX for page in pages)
+
+
+def test_typed_periods_are_in_plant_time_and_include_their_last_day():
+    zone = ZoneInfo("Europe/Helsinki")
+    start, end = read_period("2025-03-30", "2025-03-30", zone)
+    assert end - start == 23 * 3600
+    with pytest.raises(Refusal, match="Type it like"):
+        read_period("03/04/2025", "", zone)
+
+
+def test_the_command_writes_a_pdf_and_says_when_a_period_is_empty(qapp, base, dense_plugin, tmp_path):
+    write_history(base, history := tmp_path / "heats.parquet")
+    (model := tmp_path / "m.ossmodel").write_bytes(dense_model().content)
+
+    def run(out, *more):
+        return CliRunner().invoke(
+            app, ["dense", str(history), "--model", str(model), "--out", str(out), *more]
+        )
+
+    assert run(tmp_path / "r.pdf", "--heat", "4").exit_code == 0
+    assert (tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")
+    assert run(tmp_path / "r.html", "--shift", "1999-01-01 06:00").exit_code == 0
+    assert "There is no heat in this period" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "has no heat 'x'" in str(run(tmp_path / "x.pdf", "--heat", "x").exception)
+    assert ".xlsx" in str(run(tmp_path / "x.doc").exception)
+    assert not list(tmp_path.glob("*x.*"))
