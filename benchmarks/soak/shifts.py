@@ -3,20 +3,22 @@
 import random
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.soak.clock import Clock
 from benchmarks.soak.server import PlantServer
 from oss_desktop.engine.messages import Accept, Acknowledge, Snapshot
 from oss_desktop.sdk import DAY_S, MINUTE_S
+from oss_desktop.shell.job import Job
 from oss_desktop.shell.pages import PAGES, STATION
 from oss_desktop.shell.window import Window
 
 Steps = Iterator[Callable[[], object]]
 
 STEPS_A_DAY = 6
-FREEZE_EVERY_DAYS, KILL_EVERY_DAYS = 3, 15
+FIRST_STEPS, FIRST_STEP_S = 14, 15 * MINUTE_S
+FREEZE_EVERY_DAYS, KILL_EVERY_DAYS, STUDY_EVERY_DAYS = 3, 15, 10
 GLANCE_S, LOOK_S = 0.1, 0.55
 
 
@@ -41,6 +43,8 @@ class Shifts:
         """The first has everything that any other has, and ends as they do."""
         glanced = [name for name in PAGES if name not in ("Plant", "Replay")]
         watched = [*(STATION + name for name in self._stations), "Plant"]
+        if number == 1:
+            yield from self._first_hours(watched)
         for step in range(STEPS_A_DAY):
             ahead = (number - 1 + (step + 1) / STEPS_A_DAY) * DAY_S
             self._clock.ahead.value = ahead + self._random.uniform(-30, 30) * MINUTE_S
@@ -48,6 +52,8 @@ class Shifts:
                 yield from self._fault("server killed", self._server.kill, self._server.start)
             if step == 3 and number % FREEZE_EVERY_DAYS == 1:
                 yield from self._fault("server frozen", self._server.freeze, self._server.thaw)
+            if step == 0 and number % STUDY_EVERY_DAYS == 1:
+                yield from self._study()
             if step == 2:
                 self._window.switch_theme()
                 self.done["theme switches"] += 1
@@ -55,10 +61,13 @@ class Shifts:
                     yield from self._replay(self._replays[turn])
             for page in glanced[step::STEPS_A_DAY]:
                 yield from self._visit(page, GLANCE_S)
-            yield lambda: self._server.listens and self._clock.served.value == self._clock.ahead.value
+            yield self._served
             for page in watched[step::STEPS_A_DAY]:
                 yield from self._visit(page, LOOK_S)
             self._respond()
+        jobs = self._window.findChildren(Job)
+        yield lambda: not any(job.running for job in jobs)
+        yield from pause(GLANCE_S)
         yield from self.current()
 
     def current(self) -> Steps:
@@ -66,6 +75,17 @@ class Shifts:
         now, snapshots = time.time(), self._desk.snapshots
         for name in self._stations:
             yield lambda n=name: (last := snapshots.get(n)) and last.scene.now >= now and not last.stale
+
+    def _first_hours(self, pages: Sequence[str]) -> Steps:
+        """A plot is made when it first has data, so each station is watched through a whole heat."""
+        for step in range(1, FIRST_STEPS + 1):
+            self._clock.ahead.value = step * FIRST_STEP_S
+            yield self._served
+            for page in pages:
+                yield from self._visit(page, 2 * GLANCE_S)
+
+    def _served(self) -> bool:
+        return self._server.listens and self._clock.served.value == self._clock.ahead.value
 
     def _visit(self, page: str, seconds: float) -> Steps:
         notice = self._window.placeholder
@@ -100,6 +120,13 @@ class Shifts:
         yield from pause(2 * GLANCE_S)
         pane.close_replay()
         self.done["replays"] += 1
+
+    def _study(self) -> Steps:
+        yield from self._visit("Heats", 0)
+        page = self._window.page("Heats")
+        page.open_journal(self._stations[0])
+        yield lambda: page.opened
+        self.done["journals opened"] += 1
 
     def _respond(self) -> None:
         """Accept what is advised, and acknowledge the alarms. Either may have just gone."""
