@@ -7,7 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from oss_desktop.engine import curves
-from oss_desktop.reports.document import Chart, Trace, counted, moment, titled, without_blanks
+from oss_desktop.reports.document import (
+    Chart,
+    Trace,
+    counted,
+    moment,
+    spelled_prediction,
+    titled,
+    without_blanks,
+)
 from oss_desktop.reports.findings import Finding
 from oss_desktop.reports.study import Study
 from oss_desktop.sdk import (
@@ -18,14 +26,13 @@ from oss_desktop.sdk import (
     Curve,
     Display,
     Known,
-    Prediction,
     Review,
     Sample,
     Table,
     Tags,
     Trend,
 )
-from oss_desktop.widgets.words import number, with_interval
+from oss_desktop.widgets.words import number
 
 MOST_STEPS = 60
 MOST_MARKS = 40
@@ -58,11 +65,6 @@ def verdict_on(study: Study, finding: Finding) -> str:
     if finding.overrides:
         said.append(f"The operator overrode the advice: {'; '.join(dict.fromkeys(finding.overrides))}.")
     return " ".join(filter(None, said))
-
-
-def spelled_prediction(prediction: Prediction) -> str:
-    value, interval = with_interval(prediction)
-    return f"{value} {interval if interval[0] == '±' else f'({interval})'} {prediction.unit}".strip()
 
 
 def course_of(study: Study, finding: Finding) -> tuple[list[Chart], Table, Table]:

@@ -7,8 +7,7 @@ from datetime import tzinfo
 from typing import Any
 
 from oss_desktop.engine import curves
-from oss_desktop.reports.account import spelled_prediction
-from oss_desktop.reports.document import Block, Reproduction, moment
+from oss_desktop.reports.document import Block, Reproduction, moment, spelled_prediction
 from oss_desktop.sdk import (
     TRUTH,
     Action,

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from typing import Literal
 
-from oss_desktop.sdk import Figure, Floats, Table
+from oss_desktop.sdk import Figure, Floats, Prediction, Table
+from oss_desktop.widgets.words import with_interval
 
 Cell = str | int | float
 
@@ -74,6 +75,11 @@ def without_blanks(table: Table) -> Table:
     kept = [i for i in range(len(table.columns)) if any(row[i] != "" for row in table.rows)]
     rows = tuple(tuple(row[i] for i in kept) for row in table.rows)
     return replace(table, columns=tuple(table.columns[i] for i in kept), rows=rows)
+
+
+def spelled_prediction(prediction: Prediction) -> str:
+    value, interval = with_interval(prediction)
+    return f"{value} {interval if interval[0] == '±' else f'({interval})'} {prediction.unit}".strip()
 
 
 def titled(title: str, unit: str) -> str:

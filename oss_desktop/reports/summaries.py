@@ -122,11 +122,12 @@ def data_tables(study: Study, findings: Sequence[Finding]) -> tuple[Table, ...]:
         (*listed.columns, *(titled(kpi.title, kpi.unit) for kpi in kpis)),
         tuple((*row, *more) for row, more in zip(listed.rows, figures, strict=True)),
     )
-    checks = tuple(
+    checks: tuple[tuple[Cell, ...], ...] = tuple(
         (
             finding.name,
             *(moment(time, study.zone, "%Y-%m-%d %H:%M:%S") for time in (asked, p.for_time or asked)),
-            *(p.name, p.unit, one.check.measured, p.value, p.low, p.high),
+            *(p.name, p.unit),
+            *(one.check.measured, p.value, p.low, p.high),
         )
         for finding in findings
         for one in study.run.reviews[finding.place].checked

@@ -3,12 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSplitter, QWidget
+from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
 
-from oss_desktop.reports.document import counted, moment
+from oss_desktop.reports.document import Block, counted, moment
 from oss_desktop.reports.findings import GOOD, MISSED, RESPONSES, Finding, Order, Selection, read_period
 from oss_desktop.sdk import Refusal
 from oss_desktop.shell.desk import Desk
+from oss_desktop.shell.workbench import fields
 from oss_desktop.shell.workbench.errands import Errands
 from oss_desktop.shell.workbench.messages import PAGE_ROWS, Listed, Opened
 from oss_desktop.shell.workbench.sheet import Sheet
@@ -40,11 +41,11 @@ class Browser(QWidget):
         self.listed, self.selection = Listed([], 0, 0), Selection()
         self._sorted_by: tuple[Order, bool] = ("worst", True)
         self.finding: Finding | None = None
-        self.search = QLineEdit(placeholderText="Search numbers, reasons and notes", accessibleName="Search")
-        self.start = QLineEdit(placeholderText="From: 2025-03-01", accessibleName="From")
-        self.end = QLineEdit(placeholderText="To", accessibleName="To")
+        self.search = fields.line("Search", "Search numbers, reasons and notes")
+        self.start = fields.line("From", "From: 2025-03-01")
+        self.end = fields.line("To", "To")
         names = ("Grade", "Outcome", "Advice", "Order")
-        self.grade, self.outcome, self.response, self.order = (QComboBox(accessibleName=n) for n in names)
+        self.grade, self.outcome, self.response, self.order = (fields.choice(n) for n in names)
         _fill(self.response, "Any response", RESPONSES)
         for order, title in ORDERS.items():
             self.order.addItem(title, order)
@@ -53,9 +54,7 @@ class Browser(QWidget):
             Button(t, partial(self._turn, s), "quiet") for t, s in (("Previous", -1), ("Next", 1))
         )
         self.title, self.story = Label(role="heading"), Sheet("Choose a row to see how it ended, and why.")
-        self.note = QLineEdit(
-            placeholderText="Add a note, and press Enter", accessibleName="Note", maxLength=2000
-        )
+        self.note = fields.line("Note", "Add a note, and press Enter")
         boxes = (self.grade, self.outcome, self.response, self.order)
         filters = row(self.search, self.start, self.end, *boxes)
         filters.setStretch(0, 2)
@@ -112,7 +111,8 @@ class Browser(QWidget):
         self.table.chosen.connect(lambda index: self._choose(self.listed.findings[index]))
         self.table.opened.connect(self.opened)
         self.note.returnPressed.connect(self._add_note)
-        self._errands.failed.connect(lambda: self.note.setModified(True))
+        for undone in (self._errands.failed, self._errands.job.cancelled):
+            undone.connect(lambda: self.note.setModified(True))
 
     def _sort(self, order: Order) -> None:
         """Choosing the same order again turns it round."""
@@ -178,8 +178,12 @@ class Browser(QWidget):
             self._errands.ask(
                 "explanation",
                 finding,
-                done=lambda blocks: finding is self.finding and self.story.show_blocks(blocks),
+                done=partial(self._explained, finding),
             )
+
+    def _explained(self, finding: Finding, blocks: list[Block]) -> None:
+        if finding is self.finding:
+            self.story.show_blocks(blocks)
 
     def _add_note(self) -> None:
         """The text stays in its field until it is in the journal."""

@@ -3,13 +3,15 @@
 from dataclasses import replace
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from oss_desktop.engine.messages import OpenReplay, Snapshot, Try
+from oss_desktop.reports.document import spelled_prediction
 from oss_desktop.reports.findings import Finding
 from oss_desktop.sdk import MINUTE_S, Action, Advice
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.replay.pane import ReplayPane
+from oss_desktop.shell.workbench import fields
 from oss_desktop.widgets import Button, Label, column, read_number, row, with_interval
 
 EMPTY = "Choose a heat on the Browse tab."
@@ -42,8 +44,10 @@ class HeatReplay(QWidget):
         self._units: dict[str, str | None] = {}
         self.pane, self.result = _Pane(desk, EMPTY), Label(HINT, "muted")
         self.result.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.action = QComboBox(accessibleName="Action", minimumContentsLength=14)
-        self.amount = QLineEdit(placeholderText="Amount", accessibleName="Amount", maximumWidth=90)
+        self.action = fields.choice("Action")
+        self.action.setMinimumWidth(150)
+        self.amount = fields.line("Amount", "Amount")
+        self.amount.setFixedWidth(90)
         self.amount.returnPressed.connect(self.try_action)
         bar = row(Label("What if"), self.action, self.amount, Button("Try", self.try_action), self.result)
         bar.setStretch(4, 1)
@@ -112,5 +116,5 @@ def _contrast(advice: Advice, tried: Advice) -> str:
     before, said = {p.name: p for p in advice.predictions}, []
     for name, after in {p.name: p for p in tried.predictions}.items():
         advised = f" (as advised {with_interval(before[name])[0]})" if name in before else ""
-        said.append(f"{name.replace('_', ' ')} {' '.join(with_interval(after))} {after.unit}{advised}")
+        said.append(f"{name.replace('_', ' ')} {spelled_prediction(after)}{advised}")
     return "  ·  ".join(said) or tried.abstained or "The model cannot say what that would do."

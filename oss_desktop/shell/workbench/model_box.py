@@ -13,7 +13,8 @@ class ModelBox(QComboBox):
     chosen = Signal()
 
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name)
+        super().__init__()
+        self.setAccessibleName(name)
         self.setFixedWidth(290)
         self.activated.connect(self._activated)
         self.offer({None: "No model"}, None)

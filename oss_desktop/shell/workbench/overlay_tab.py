@@ -1,9 +1,10 @@
 """Heats laid over each other, aligned on an event."""
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from oss_desktop.reports.findings import Anchor, Finding
+from oss_desktop.shell.workbench import fields
 from oss_desktop.shell.workbench.errands import Errands
 from oss_desktop.shell.workbench.messages import Opened
 from oss_desktop.shell.workbench.sheet import Sheet
@@ -19,7 +20,7 @@ class OverlayTab(QWidget):
         self._finding: Finding | None = None
         self._kept: list[Finding] = []
         self._anchors: list[Anchor] = []
-        self.signal, self.anchor = QComboBox(accessibleName="Signal"), QComboBox(accessibleName="Align on")
+        self.signal, self.anchor = fields.choice("Signal"), fields.choice("Align on")
         self.sheet = Sheet("Choose a heat on the Browse tab. Keep it, and choose another, to see both.", True)
         for box in (self.signal, self.anchor):
             box.setFixedWidth(260)

@@ -9,12 +9,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from oss_desktop.sdk import Refusal
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.job import JobBar
 from oss_desktop.shell.replay.page import KINDS
+from oss_desktop.shell.workbench import fields
 from oss_desktop.shell.workbench.audit_tab import AuditTab
 from oss_desktop.shell.workbench.browser import Browser
 from oss_desktop.shell.workbench.compare_tab import CompareTab
@@ -44,9 +45,9 @@ class WorkbenchPage(QWidget):
         self._scratch = TemporaryDirectory(prefix="oss-heats-", ignore_cleanup_errors=True)
         self._source = Source(desk.site, Path(self._scratch.name))
         self.opened: Opened | None = None
-        self.station = QComboBox(accessibleName="Journal", placeholderText="A station's journal")
-        self.period, self.unit = QComboBox(accessibleName="Period"), QComboBox(accessibleName="Unit")
-        self.model, self.status = ModelBox("Model"), Label(role="muted")
+        self.station = fields.choice("Journal", "A station's journal")
+        self.period, self.unit = fields.choice("Period"), fields.choice("Unit")
+        self.model, self.status = ModelBox("Model"), Label(role="muted", wrap=True)
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.browser, self.replay = Browser(desk, self.errands), HeatReplay(desk)
         self.overlay, self.audit = OverlayTab(self.errands), AuditTab(self.errands)
@@ -113,15 +114,13 @@ class WorkbenchPage(QWidget):
     def _connect(self) -> None:
         self.station.activated.connect(lambda: self.open_journal(self.station.currentData()))
         self.period.activated.connect(self._refresh)
-        self.unit.activated.connect(lambda: self._source.files and self.open_files(self._source.files))
+        self.unit.activated.connect(lambda: self.open_files(self._source.files))
         self.model.chosen.connect(lambda: self._open(afresh=False, model=self.model.choice))
         self.browser.opened.connect(lambda: self.tabs.setCurrentWidget(self.replay))
         for tab in (self.replay, self.overlay, self.audit):
             self.browser.chosen.connect(tab.choose)
         self.errands.failed.connect(self._failed)
-        self.errands.job.cancelled.connect(
-            lambda: self.opened or self._failed("Cancelled. Refresh starts again.")
-        )
+        self.errands.job.cancelled.connect(self._cancelled)
         self.errands.job.busy.connect(self._busy)
         self._slow = QTimer(self, singleShot=True, interval=SLOW_MS)
         self._slow.timeout.connect(self._show_progress)
@@ -177,6 +176,10 @@ class WorkbenchPage(QWidget):
     def _say(self, text: str, role: str) -> None:
         self.status.say(text or " ", role)
         self.status.setToolTip(tip(text))
+
+    def _cancelled(self) -> None:
+        if not self.opened:
+            self._failed("Cancelled. Refresh starts again.")
 
     def _failed(self, cause: str) -> None:
         self._desk.notify(cause, problem=True)

@@ -29,7 +29,8 @@ class Sheet(QScrollArea):
         layout = column(*(parts or [Label(self._empty, "muted", wrap=True)]), margin=4)
         if not (self._filling and parts):
             layout.addStretch(1)
-        contents = QWidget(objectName="contents")
+        contents = QWidget()
+        contents.setObjectName("contents")
         contents.setLayout(layout)
         if old := self.takeWidget():
             old.deleteLater()

@@ -1,0 +1,86 @@
+from dataclasses import replace
+
+import dense_unit
+import pytest
+from plants import dense_history, dense_model
+
+from oss_desktop.history.saving import write_history
+from oss_desktop.reports.audit import reproduce
+from oss_desktop.store.database import Store
+from oss_desktop.store.records import ADVICE
+
+
+@pytest.fixture
+def page(window):
+    window.show_page("Heats")
+    page = window.page("Heats")
+    yield page
+    page.shut_down()
+
+
+def titles(sheet):
+    return [getattr(block, "title", "") for block in sheet.blocks if not isinstance(block, str)]
+
+
+def test_from_a_file_to_replay_what_if_overlay_comparison_and_report(page, desk, wait, qtbot, tmp_path):
+    write_history(dense_history(40, seed=5), history := tmp_path / "heats.parquet")
+    for method in ("default", "baseline"):
+        (tmp_path / f"{method}.ossmodel").write_bytes(dense_model(method).content)
+    page.open_files([history])
+    wait(lambda: page.opened)
+    page.model.choose(tmp_path / "default.ossmodel")
+    browser = page.browser
+    wait(lambda: "Step by step" in titles(browser.story))
+    assert browser.listed.total == 40
+    assert abs(browser.finding.error) == max(abs(f.error) for f in browser.listed.findings)
+    assert "Simulated" in page.status.text()
+
+    worst = browser.finding
+    qtbot.keyClicks(browser.note, "Slag door stuck\r")
+    wait(lambda: "Notes" in titles(browser.story))
+    browser.search.setText("slag door")
+    wait(lambda: browser.listed.total == 1)
+    assert browser.listed.findings[0].name == worst.name
+    browser.search.clear()
+    wait(lambda: browser.listed.total == 40)
+
+    def scene():
+        snapshot = desk.snapshots.get(page.opened.replay.station)
+        watched = snapshot and snapshot.signals
+        return watched and snapshot.scene.heat.id == worst.name and snapshot.scene
+
+    page.tabs.setCurrentWidget(page.replay)
+    assert [sample.signal for sample in wait(scene).heat.log] == ["start"]  # the result is not known yet
+    page.replay.amount.setText("12,5")
+    page.replay.try_action()
+    assert wait(lambda: scene() and scene().tried).action.amount == 12.5
+
+    page.overlay.signal.setCurrentIndex(page.overlay.signal.findData("tag.T0"))
+    page.tabs.setCurrentWidget(page.overlay)
+    (chart,) = wait(lambda: page.overlay.sheet.blocks)
+    assert [trace.label for trace in chart.traces] == ["Usual", f"Heat {worst.name}"]
+
+    page.tabs.setCurrentWidget(page.compare)
+    page.compare.rival.choose(tmp_path / "baseline.ossmodel")
+    wait(lambda: "Paired difference" in titles(page.compare.sheet))
+    assert page.compare.sheet.blocks[0].startswith("B: Worse than A")
+
+    page.write_report("heat", report := tmp_path / "heat.html")
+    wait(report.exists)
+    assert "Slag door stuck" in report.read_text(encoding="utf-8")
+
+
+def test_live_advice_is_reproduced_from_the_journal_and_an_altered_record_is_not(page, site, wait):
+    with Store.open(None, site.home) as store:
+        records = wait(lambda: len(found := store.journal.records("one", ADVICE)) > 12 and found)
+        page.open_journal("one")
+        wait(lambda: page.browser.finding)
+        page.tabs.setCurrentWidget(page.audit)
+        wait(lambda: titles(page.audit.sheet) == ["The advice", "Inputs known then", "Settings"])
+        page.audit.button.click()
+        assert wait(page.audit.verdict.text).startswith("It matches")
+
+        assert all(reproduce(store, dense_unit.UNIT, record).matches for record in records)
+        last = records[-1]
+        altered = replace(last, body={**last.body, "action": {**last.body["action"], "amount": 6}})
+        assert reproduce(store, dense_unit.UNIT, altered).differences.rows == (("action.amount", "6", "5"),)
