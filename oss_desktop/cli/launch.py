@@ -24,13 +24,13 @@ def require_display(remedy: str) -> None:
 def launch(plant_file: Path | None, home: Path | None) -> int:
     require_display("Use `oss-desktop run --headless`, or see `oss-desktop --help`.")
     site = Site.find(plant_file, home)
-    if plant_file:  # a plant that was asked for by name is checked before any window opens
-        from oss_desktop.engine.plant import read_plant
-
-        read_plant(site.plant_file)
     from oss_desktop.shell.app import open_window
 
-    return open_window(site)
+    try:
+        return open_window(site)
+    except Exception as error:
+        error.add_note("" if plant_file else "To open another plant: oss-desktop run --plant FILE")
+        raise
 
 
 @contextmanager
@@ -44,7 +44,7 @@ def reporting_errors() -> Iterator[None]:
         from oss_desktop.sdk import Refusal
 
         if isinstance(error, Refusal):
-            sys.exit(str(error))
+            sys.exit(" ".join([str(error), *getattr(error, "__notes__", ())]).strip())
         path = log_to_file(user_folder(), "command")
         logging.getLogger(__name__).exception("unexpected error")
         sys.exit(

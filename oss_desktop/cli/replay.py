@@ -23,11 +23,12 @@ def replay(
     settings: terminal.SettingsFile = None,
 ) -> None:
     """Write the advice that a model would have given, or watch it in the window."""
-    from oss_desktop.history.files import read_questions
+    from oss_desktop.history.asking import read_questions
     from oss_desktop.history.output import whole_file
     from oss_desktop.sdk import Station, to_iso
     from oss_desktop.training.replay import Question, answers, moments
 
+    terminal.check_output(out, history_path, model, ask, settings)
     unit = terminal.find_unit(unit_name)
     given = terminal.read_settings(settings, unit)
     station = Station(unit, terminal.read_model(model, unit, given), given)
@@ -43,7 +44,11 @@ def replay(
         opening = OpenReplay(history_path.name, unit.name, history_path.resolve(), model.resolve(), given)
         raise typer.Exit(open_window(Site.find(), opening))
 
-    questions = [Question(*asked) for asked in read_questions(ask)] if ask else moments(unit, history)
+    questions = (
+        [Question(*asked) for asked in read_questions(ask, not unit.continuous)]
+        if ask
+        else moments(unit, history)
+    )
     waiting: dict[int, str] = {}  # answers that came before their turn
     written = 0
     with (

@@ -1,7 +1,9 @@
 """Gathers the commands and runs one."""
 
 import importlib
+import io
 import pkgutil
+import sys
 
 import typer
 
@@ -23,5 +25,7 @@ def gather() -> typer.Typer:
 
 
 def run() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, it could not take every script
+        sys.stdout.reconfigure(encoding="utf-8")
     with reporting_errors():
         gather()(prog_name="oss-desktop")

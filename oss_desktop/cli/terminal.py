@@ -19,6 +19,13 @@ HomeFolder = Annotated[Path | None, typer.Option("--home", help="The folder of t
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 
 
+def check_output(out: Path | None, *inputs: Path | None) -> None:
+    from oss_desktop.sdk import Refusal
+
+    if out and out.resolve() in {path.resolve() for path in inputs if path}:
+        raise Refusal(f"{out} is also an input, and would be lost. Give --out another name.")
+
+
 def find_unit(name: str) -> "Unit":
     from oss_desktop.engine.plugins import Plugins
 

@@ -32,6 +32,7 @@ def train(
     from oss_desktop.training.comparison import train_and_compare
     from oss_desktop.training.train import Recipe
 
+    terminal.check_output(out, history_path, settings, options)
     unit = terminal.find_unit(unit_name)
     storage = None
     if plant or home:

@@ -2,6 +2,7 @@
 
 import getpass
 import logging
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,7 +10,7 @@ from oss_desktop.engine import curves
 from oss_desktop.engine import messages as m
 from oss_desktop.engine.alarms import LINK_LOST, NO_ADVICE, NO_JOURNAL, Alarms
 from oss_desktop.engine.deeds import deed_of
-from oss_desktop.engine.feed import Feed, Place
+from oss_desktop.engine.feed import Feed, Place, mode_of
 from oss_desktop.engine.following import ALARM_RECORDS, Following
 from oss_desktop.engine.live import Live
 from oss_desktop.engine.minutes import Minutes
@@ -98,9 +99,12 @@ class Advising:
             raise Refusal("The station is still catching up. Try again in a moment.")
         name = command.sample.heat if isinstance(command, m.Retract) else command.heat
         station = self.service.station_for(self.service.current.station.heat(name))
-        deed = deed_of(command, station, round(self._feed.now + 5e-7, 6))
+        now = self._feed.now
+        if mode_of(self._place.entry) is m.Mode.LIVE:
+            now = max(now, time.time())  # a viewer's clock stops while its runner is silent
+        deed = deed_of(command, station, round(now + 5e-7, 6))
         body = {"deed": deed.name, "text": deed.text, "advised": deed.advised}
-        record = Record(self._place.name, ACTION, self._feed.now, body, deed.heat, getpass.getuser(), shift)
+        record = Record(self._place.name, ACTION, now, body, deed.heat, getpass.getuser(), shift)
         self._feed.post(deed.samples, [record])
         return deed.samples
 

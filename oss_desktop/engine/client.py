@@ -12,6 +12,7 @@ from itertools import count
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any
 
+from oss_desktop.engine.allocator import share_one_heap
 from oss_desktop.engine.busy import Board
 from oss_desktop.engine.site import Site
 
@@ -143,6 +144,7 @@ class _Line:
 def _serve(site: Site, pipe: Connection, board: Board, frozen: frozenset[str], hang_s: float) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops us in good order
     signal.signal(signal.SIGTERM, _leave)
+    share_one_heap()
     for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ[threads] = "1"  # small products are quicker on one thread, which never spins idle
     from oss_desktop.engine.host import Host

@@ -4,7 +4,18 @@ import math
 from typing import NamedTuple
 
 from oss_desktop.engine.messages import Accept, Enter, Entry, Override, Retract
-from oss_desktop.sdk import ABORTED, ACCEPTED, OVERRIDDEN, Action, Quality, Refusal, Sample, Station, to_iso
+from oss_desktop.sdk import (
+    ABORTED,
+    ACCEPTED,
+    OVERRIDDEN,
+    Action,
+    Kind,
+    Quality,
+    Refusal,
+    Sample,
+    Station,
+    to_iso,
+)
 
 LONGEST_TEXT = 500
 DRIFT_ALLOWED = 0.1  # a dose may have moved by this share since the operator read it
@@ -63,6 +74,9 @@ def _entered(entry: Entry, heat: str, station: Station, now: float) -> Sample:
         raise Refusal(f"{label} belongs to a {station.unit.heat_word}. Give its number.")
     if not math.isfinite(time) or (time > now + 60 and not signal.plantwide):
         raise Refusal(f"The time of {label} is in the future. Correct it.")
+    taken = {sample.time for sample in station.heat(heat).log if sample.signal == entry.signal}
+    while signal.kind is Kind.EVENT and time in taken:  # a second dose in one minute is no correction
+        time = round(time + 0.001, 6)
     sample = Sample.of(time, "" if signal.plantwide else heat, entry.signal, value)
     if not signal.vet(sample).usable:
         number = f"a number from {signal.low:g} to {signal.high:g} {signal.unit}".strip()

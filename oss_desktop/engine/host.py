@@ -2,10 +2,13 @@
 
 import ctypes
 import logging
+import sys
 import threading
 import time
+import traceback
 from multiprocessing.connection import Connection
 
+from oss_desktop import store
 from oss_desktop.engine import messages as m
 from oss_desktop.engine.busy import Board
 from oss_desktop.engine.feed import Place
@@ -74,6 +77,7 @@ class Host:
                 self._trouble = trouble
                 self._send(m.Notice(trouble, fatal=True))
             return
+        site.label_home()
         for name, entry in plant.stations.items():
             self._start(name, entry, HUNG if f"station {name}" in self._frozen else None)
         chores = (plant, site, self._keeper, self._send, self._stopped)
@@ -145,6 +149,9 @@ class Host:
     def _replace_hung(self) -> None:
         for name, worker in list(self._workers.items()):
             if worker.slot.busy_s > self._hang_s and not worker.stopped and not worker.quarantine:
+                if _waits_for_store(worker):
+                    worker.slot.__enter__()  # the plugin's time starts again
+                    continue
                 log.error("%s has hung", name)
                 worker.stop()
                 worker.close_feed()
@@ -164,3 +171,9 @@ class Host:
             worker.join(max(deadline - time.monotonic(), 0))
         if self._keeper:
             self._keeper.close()
+
+
+def _waits_for_store(worker: Worker) -> bool:
+    frame = sys._current_frames().get(worker.ident or 0)
+    packages = (one.f_globals.get("__package__") for one, _ in traceback.walk_stack(frame))
+    return store.__name__ in packages

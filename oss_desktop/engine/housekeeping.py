@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 
+from oss_desktop.engine.allocator import return_free_memory
 from oss_desktop.engine.messages import Notice
 from oss_desktop.engine.plant import Plant
 from oss_desktop.engine.site import Site
@@ -24,6 +25,7 @@ def keep_house(
 ) -> None:
     hourly_at = -HOUR_S
     while not stopped.wait(ROUND_S):
+        return_free_memory()
         try:
             ours = [name for name, post in keeper.posts.items() if post.runs and keeper.in_touch]
             for name in ours:

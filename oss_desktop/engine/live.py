@@ -54,8 +54,8 @@ class Live:
         self.past: Past = JournalPast(journal, place.name, saves=True)
         self.delivered = self._stamp = end = journal.end(place.name)
         self.now = max(end, time.time())
-        rows = [History(stretch.rows) for stretch in journal.stretches(place.name, end - 3 * DAY_S)]
-        recent = History(History.join(rows).rows, journal.history(place.name, end - RECENT_TAGS_S).tags)
+        rows = journal.history(place.name, end - 3 * DAY_S, with_tags=False).rows
+        recent = History(rows, journal.history(place.name, end - RECENT_TAGS_S).tags)
         self._lines = [self._open(entry, recent) for entry in place.entry.sources]
         self._link = ""
         self._arrived: deque[History] = deque()
@@ -107,7 +107,7 @@ class Live:
 
     def post(self, samples: Sequence[Sample], records: Sequence[Record]) -> None:
         self._add(History.of(samples), records)
-        self._keeper.scribe.flush()
+        self._keeper.scribe.confirm()
 
     def publish(self, heat: str, advice: Advice | None) -> None:
         for line in self._lines:

@@ -67,7 +67,7 @@ class Playback:
     def post(self, samples: Sequence[Sample], records: Sequence[Record]) -> None:
         self._enter(History.of(samples), records)
         if self._place.keeper:
-            self._place.keeper.scribe.flush()
+            self._place.keeper.scribe.confirm()
 
     def close(self) -> None:
         pass

@@ -1,6 +1,7 @@
 """Where a plant's file and data are. This loads nothing heavy, so that the engine can start first."""
 
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import platformdirs
 
 DEMO_PLANT = Path(str(resources.files("oss_resources"))) / "demo" / "plant.toml"
+LABEL = "plant-file.txt"
 
 
 @dataclass(frozen=True)
@@ -19,14 +21,26 @@ class Site:
 
     @classmethod
     def find(cls, plant_file: Path | None = None, home: Path | None = None) -> "Site":
-        """What was asked for; or else the plant last opened; or else the demo plant."""
+        """What was asked for; or else the plant last run in that home, or last opened; or the demo plant."""
         if plant_file is None:
-            last = _last_site()
-            if last and (home is None or home.resolve() == last.home):
-                return last
-            return cls.demo(home)
+            return cls._known(home) if home else _last_site() or cls.demo()
         plant_file = plant_file.resolve()
         return cls(plant_file, (home or plant_file.with_name(f"{plant_file.stem}-home")).resolve())
+
+    @classmethod
+    def _known(cls, home: Path) -> "Site":
+        """The demo plant must never write into a real plant's journal."""
+        label = home / LABEL
+        if (
+            label.exists()
+            and (plant_file := Path(label.read_text("utf-8"))).parent != home.resolve() / "demo"
+        ):
+            return cls(plant_file, home.resolve())
+        if any(home.glob("*.sqlite")) and not (home / "demo").exists():
+            from oss_desktop.sdk import Refusal
+
+            raise Refusal(f"{home} holds a plant's journal. Name its plant file with --plant.")
+        return cls.demo(home)
 
     @classmethod
     def demo(cls, home: Path | None = None) -> "Site":
@@ -34,6 +48,11 @@ class Site:
         home = (home or user_folder() / "demo").resolve()
         shutil.copytree(DEMO_PLANT.parent, home / "demo", dirs_exist_ok=True, copy_function=_copy_demo_file)
         return cls(home / "demo" / DEMO_PLANT.name, home)
+
+    def label_home(self) -> None:
+        """Note in the home whose it is."""
+        with suppress(OSError):  # the journal reports a disk that cannot be written
+            (self.home / LABEL).write_text(str(self.plant_file), "utf-8")
 
     def remember(self) -> None:
         user_folder().mkdir(parents=True, exist_ok=True)

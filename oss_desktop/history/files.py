@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,13 +14,14 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from oss_desktop.history.frames import history_from_frame
-from oss_desktop.sdk import Floats, History, Quality, Refusal, Series, Signals
+from oss_desktop.sdk import ACCEPTED, OVERRIDDEN, Floats, History, Quality, Refusal, Series, Signals
 
 SUFFIXES = (".csv", ".parquet")
 KEYS = ("time", "heat", "known_at", "quality")
 LONG = ("signal", "value", "text")
 NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 SEPARATED_NUMBER = r"^[-+]?\d[\d.]*[,' \x{a0}]\d[\d.,]*$"
+FORMULA = r"'*[-+=@]"  # in CSV, a text that starts so is written with an apostrophe before it
 QUALITIES = {"": Quality.GOOD} | {quality.name.lower(): quality for quality in Quality}
 
 
@@ -43,17 +45,6 @@ def history_files(path: Path) -> list[Path]:
     return files
 
 
-def read_questions(path: Path) -> list[tuple[float, str]]:
-    """The times and heats of a questions file, in its order."""
-    try:
-        table = _open(path)
-        heats = table.texts("heat").to_pylist() if "heat" in table.names else [""] * table.size
-        times = table.times("time").tolist()
-    except (OSError, ValueError, pa.ArrowException) as error:
-        raise Refusal(f"Cannot read {path}: {error}. It must be a UTF-8 CSV of time,heat.") from error
-    return list(zip(times, heats, strict=True))
-
-
 @dataclass(frozen=True)
 class _Table:
     """A file whose columns are read one at a time. `places` has each row's line or row number."""
@@ -72,7 +63,15 @@ class _Table:
         return OtherLayout(f"{self.path}, {word} {self.places[row]}: {cause}")
 
     def texts(self, name: str) -> pa.ChunkedArray:
-        return pc.utf8_trim_whitespace(self.column(name).cast(pa.string())).fill_null("")
+        column = self.column(name)
+        if pa.types.is_floating(column.type):  # whole numbers with gaps, as pandas stores them
+            column = pc.if_else(pc.is_nan(column), None, column)
+            with suppress(pa.ArrowInvalid):
+                column = column.cast(pa.int64())
+        texts = pc.utf8_trim_whitespace(column.cast(pa.string())).fill_null("")
+        if self.path.suffix.lower() == ".csv" and pc.any(pc.starts_with(texts, "'")).as_py():
+            return pc.replace_substring_regex(texts, f"^'({FORMULA})", r"\1")
+        return texts
 
     def times(self, name: str, absent: Floats | None = None) -> Floats:
         if name not in self.names:
@@ -105,7 +104,11 @@ class _Table:
     def values(self, name: str, is_text: bool | np.ndarray) -> tuple[Floats, pd.Series | None]:
         """A column's numbers; and its texts, if it has any."""
         column = self.column(name)
-        if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
+        if (
+            pa.types.is_floating(column.type)
+            or pa.types.is_integer(column.type)
+            or pa.types.is_boolean(column.type)
+        ):
             return column.cast(pa.float64(), safe=False).to_numpy(), None
         texts = self.texts(name)
         numeric = pc.match_substring_regex(texts, NUMBER).to_numpy()
@@ -163,7 +166,7 @@ def _read_file(path: Path, signals: Signals | None) -> History:
 
 def _is_text(signals: Signals | None, name: str) -> bool:
     signal = signals.find(name) if signals else None
-    return signal is not None and signal.form == "text"
+    return name in (ACCEPTED, OVERRIDDEN) or (signal is not None and signal.form == "text")
 
 
 def _read_long(

@@ -12,6 +12,8 @@ from oss_desktop.sdk import Figure, Refusal, Table
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
     """A temporary file with the same extension, which takes the path's place once it is written."""
+    if path.is_dir():
+        raise Refusal(f"{path} is a folder. Give the name of a file.")
     temporary = path.with_name(f".{path.stem}.{os.getpid()}.part{path.suffix}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from oss_desktop.history.files import SUFFIXES
+from oss_desktop.history.files import FORMULA, SUFFIXES
 from oss_desktop.history.output import whole_file
 from oss_desktop.sdk import Floats, History, Quality, Refusal, Rows, Series
 
@@ -93,12 +93,22 @@ def _write_parquet(tables: Iterator[pa.Table], path: Path) -> None:
 def _write_csv(tables: Iterator[pa.Table], path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as out:
         for number, table in enumerate(tables):
-            value = pc.if_else(pc.equal(table["text"], ""), table["value"].cast(pa.string()), table["text"])
+            value = pc.if_else(
+                pc.equal(table["text"], ""), table["value"].cast(pa.string()), _inert(table["text"])
+            )
             columns = {
-                name: table[name] for name in ("time", "heat", "signal", "value", "quality", "known_at")
+                "time": _iso(table["time"]),
+                "heat": _inert(table["heat"]),
+                "signal": _inert(table["signal"]),
+                "value": value,
+                "quality": table["quality"],
+                "known_at": _iso(table["known_at"]),
             }
-            columns |= {"time": _iso(table["time"]), "value": value, "known_at": _iso(table["known_at"])}
             pa.table(columns).to_pandas().to_csv(out, header=not number, index=False, lineterminator="\n")
+
+
+def _inert(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.replace_substring_regex(texts, f"^({FORMULA})", r"'\1")
 
 
 def _iso(times: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -42,12 +42,14 @@ def guarded(unit: Unit, advice: Advice, heat: Heat, plant: Heat) -> Advice:
         return _withheld(advice, advice.abstained)
     if heat.ended is not None:
         return _withheld(advice, f"This {unit.heat_word} has ended.")
-    is_dose = action.name in unit.doses
-    amount = math.nan if action.amount is None and is_dose else action.amount
-    if amount is not None and not (math.isfinite(amount) and (amount > 0 or not is_dose)):
+    needs_amount = action.name in unit.doses or action.name == "wait"
+    amount = math.nan if action.amount is None and needs_amount else action.amount
+    if amount is not None and not (math.isfinite(amount) and (amount > 0 or not needs_amount)):
         return _withheld(advice, f"{IMPOSSIBLE} amount. Ask an engineer to check it.")
-    if heat.id and _unmeasured_since_gap(unit, heat, plant):
-        return _withheld(advice, "Data was lost in an outage. Check the additions and measure again.")
+    if heat.id and (readings := _unmeasured_since_gap(unit, heat, plant)):
+        return _withheld(
+            advice, f"Data was lost in an outage. Check the additions and measure {readings} again."
+        )
     if waiting := _unconfirmed_dose(unit, heat):
         reason = f"The accepted {waiting} has not been recorded yet. If it is done, enter it; if not, undo."
         return replace(advice, action=Action("wait", 1.0, "min"), plan=(), reasons=(reason,))
@@ -58,19 +60,22 @@ def _withheld(advice: Advice, reason: str) -> Advice:
     return replace(advice, action=None, plan=(), abstained=reason)
 
 
-def _unmeasured_since_gap(unit: Unit, heat: Heat, plant: Heat) -> bool:
+def _unmeasured_since_gap(unit: Unit, heat: Heat, plant: Heat) -> str:
+    """The essential readings that a dose lost in the last outage could have outdated."""
     gap = plant.latest(GAP)
     if gap is None or gap.time <= heat.opened:
-        return False
-    since = (unit.signals.find(s.signal) for s in heat.samples if s.time >= gap.time and s.usable)
-    return not any(signal and signal.kind is Kind.READING for signal in since)
+        return ""
+    readings = [s for s in unit.signals.declared if s.kind is Kind.READING and heat.all(s.name)]
+    needed = [signal for signal in readings if signal.essential] or readings
+    return " and ".join(s.title.lower() for s in needed if heat.all(s.name)[-1].time < gap.time)
 
 
 def _unconfirmed_dose(unit: Unit, heat: Heat) -> str | None:
-    """The dose that the operator accepted and the plant has not yet reported."""
+    """The dose that the operator accepted and the plant has not yet reported. A correction is no report."""
     doses = [sample for sample in heat.all(ACCEPTED) if sample.text in unit.doses]
     if not doses:
         return None
     accepted = doses[-1]
+    earlier = {(s.time, s.signal) for s in heat.log if s.known_at < accepted.known_at}
     reports = (sample for name in unit.doses[accepted.text] for sample in heat.all(name))
-    return None if any(sample.known_at >= accepted.known_at for sample in reports) else accepted.text
+    return None if any(s.value > 0 and (s.time, s.signal) not in earlier for s in reports) else accepted.text

@@ -107,7 +107,7 @@ def heats_of(history: History, signals: Signals) -> list[Heat]:
         if not sample.heat:
             continue
         log = current.get(sample.heat)
-        if log is None or sample.known_at - log[-1].known_at > FORGOTTEN_AFTER_S:
+        if log is None or min(sample.time, sample.known_at) - log[-1].known_at > FORGOTTEN_AFTER_S:
             log = current[sample.heat] = []
             logs.append(log)
         log.append(sample)

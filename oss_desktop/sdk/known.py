@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 
 from oss_desktop.sdk.heats import FORGOTTEN_AFTER_S, Heat, new_heat
-from oss_desktop.sdk.history import History, Series
-from oss_desktop.sdk.samples import LINK, Sample
+from oss_desktop.sdk.history import NO_SERIES, History, Series
+from oss_desktop.sdk.samples import LINK, SHARED, Sample
 from oss_desktop.sdk.signals import Signals
 from oss_desktop.sdk.tags import Tags
 
 MOST_HEATS = 5_000
 MOST_SAMPLES_A_HEAT = 20_000
-MOST_SAMPLES_A_TAG = 30_000
+MOST_SAMPLES_OF_ANY_NAME = 2_000  # past this, a heat takes only the signals that its unit declares
+MOST_SAMPLES_A_TAG = 50_000
+SLOTS = 45_000  # of a tag's memory; a faster tag is thinned to a sample a slot, so that it all fits
 MOST_PLANT_SAMPLES = 200
 
 
@@ -34,6 +36,22 @@ class _Buffer:
     def __init__(self, series: Series) -> None:
         self.series = series
         self._room: Series | None = None
+        self._newest: float | None = None
+
+    def thinned(self, more: Series, slot_s: float) -> Series:
+        """Each slot's first sample. Corrections of it, and late samples, are kept too."""
+        if self._newest is None:
+            self._newest = float(self.series.time.max(initial=-1e18))
+        time = np.concatenate(([self._newest], more.time))
+        if (time[1:] - time[:-1]).min(initial=slot_s) >= slot_s:
+            self._newest = float(time[-1])
+            return more
+        slot = time // slot_s
+        reached = np.maximum.accumulate(slot)
+        opens = np.append(True, slot[1:] > reached[:-1])
+        first = time[np.maximum.accumulate(np.where(opens, np.arange(len(time)), 0))]
+        self._newest = float(first[-1])
+        return more.take(((slot < reached) | (time == first))[1:])
 
     def extend(self, more: Series, forget_before: float) -> None:
         size, count = len(self.series.time), len(more.time)
@@ -71,10 +89,11 @@ class Memory(Mapping[str, Series]):
 
     def add_tags(self, tags: Mapping[str, Series], settled_until: float) -> None:
         for name, series in tags.items():
-            if name in self._buffers:
-                self._buffers[name].extend(series, settled_until - self._memory_s)
-            else:
-                self._buffers[name] = _Buffer(series)
+            buffer = self._buffers.get(name) or self._buffers.setdefault(name, _Buffer(NO_SERIES))
+            buffer.extend(buffer.thinned(series, self._memory_s / SLOTS), settled_until - self._memory_s)
+
+    def restore_tags(self, tags: Mapping[str, Series]) -> None:
+        self._buffers = {name: _Buffer(series) for name, series in tags.items()}
 
     def add(self, sample: Sample) -> None:
         if sample.signal == LINK and not sample.heat:
@@ -84,7 +103,12 @@ class Memory(Mapping[str, Series]):
         else:
             self._forget(sample.known_at - FORGOTTEN_AFTER_S)
             heat = self.heats.get(sample.heat) or new_heat(sample.heat, self._signals)
-            if len(heat.log) <= MOST_SAMPLES_A_HEAT:
+            wanted = (
+                len(heat.log) < MOST_SAMPLES_OF_ANY_NAME
+                or sample.signal in SHARED
+                or self._signals.find(sample.signal)
+            )
+            if wanted and len(heat.log) <= MOST_SAMPLES_A_HEAT:
                 self.heats[heat.id] = heat.plus(sample)
                 self.heats.move_to_end(heat.id)
 
@@ -99,7 +123,7 @@ class Memory(Mapping[str, Series]):
         """An independent memory that shares what can no longer change."""
         copy = Memory(self._signals, self._memory_s)
         copy.heats, copy.plant, copy.link = self.heats.copy(), self.plant, self.link
-        copy.add_tags(self, -np.inf)
+        copy.restore_tags(self)
         return copy
 
     def history(self) -> History:

@@ -11,6 +11,7 @@ LINK = "link"  # text: "down" while an essential source is, then "up"
 GAP = "gap"  # stamped at the end of an outage that could not be filled; text: its start
 SIMULATED = "simulated"  # text: the twin that made the history
 TRUTH = "truth."  # what only a twin knows; scores may use it, trackers never see it
+SHARED = (ABORTED, ACCEPTED, OVERRIDDEN, LINK, GAP, SIMULATED)
 
 
 class Quality(IntEnum):

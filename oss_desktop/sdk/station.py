@@ -172,7 +172,7 @@ class Station:
     def load(self, content: bytes) -> None:
         state = unpack(content)
         memory = Memory(self.unit.signals, self.unit.memory_s)
-        memory.add_tags({name: Series(*tag) for name, tag in state["memory"]["tags"].items()}, -math.inf)
+        memory.restore_tags({name: Series(*tag) for name, tag in state["memory"]["tags"].items()})
         for sample in Rows.of(*state["memory"]["rows"]).samples():
             memory.add(sample)
         learned = from_plain(type(self._tracker.learned), state["learned"]) if self._tracker else None

@@ -13,6 +13,7 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QWidget
 
+from oss_desktop.engine.allocator import return_free_memory, share_one_heap
 from oss_desktop.engine.logs import log_to_file, without_secrets
 from oss_desktop.engine.messages import OpenReplay
 from oss_desktop.engine.site import Site
@@ -29,6 +30,7 @@ log = logging.getLogger(__name__)
 
 def run_window(site: Site, engine: EngineLink, replay: OpenReplay | None) -> Site | None:
     """Returns the plant to open next, if the user chose one."""
+    share_one_heap()
     app = QApplication.instance() or QApplication(["oss-desktop"])
     QApplication.setWindowIcon(QIcon(str(resources.files("oss_resources") / "icon.svg")))
     QApplication.setDesktopFileName("oss-desktop")
@@ -59,6 +61,8 @@ def collect_garbage() -> None:
     due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
     if due[0]:
         gc.collect(2 if due[2] else 1 if due[1] else 0)
+        if due[2]:
+            return_free_memory()
 
 
 def show_error(

@@ -25,16 +25,16 @@ def encode(batches: Sequence[History]) -> bytes:
     return zlib.compress(b"".join([json.dumps(head).encode(), b"\n", *arrays]), 1)
 
 
-def decode(blocks: Iterable[bytes]) -> History:
+def decode(blocks: Iterable[bytes], with_tags: bool = True) -> History:
     """One history from many blocks, without an object for each tag of each block."""
     rows: list[list[object]] = []
     numbers: dict[str, int] = {}
     parts = []
     for block in blocks:
-        line, _, arrays = zlib.decompress(block).partition(b"\n")
+        line, _, arrays = (zlib.decompress(block) if with_tags else _start(block)).partition(b"\n")
         head = json.loads(line)
         rows += head["rows"]
-        if count := sum(head["counts"]):
+        if with_tags and (count := sum(head["counts"])):
             tag = np.repeat([numbers.setdefault(name, len(numbers)) for name in head["tags"]], head["counts"])
             parts.append(
                 [tag, *(np.frombuffer(arrays, t, count, 8 * count * n) for n, t in enumerate(TYPES))]
@@ -49,3 +49,12 @@ def decode(blocks: Iterable[bytes]) -> History:
             name: Series.of(*(c[edges[n] : edges[n + 1]] for c in columns)) for name, n in numbers.items()
         }
     return History(Rows.of(*zip(*rows, strict=True)), tags) if rows else History(tags=tags)
+
+
+def _start(block: bytes) -> bytes:
+    """Enough of a block to hold its first line."""
+    unpacker = zlib.decompressobj()
+    start = unpacker.decompress(block, 2**15)
+    while b"\n" not in start and (more := unpacker.decompress(unpacker.unconsumed_tail, len(start))):
+        start += more
+    return start

@@ -52,14 +52,18 @@ class Journal:
         """An engineer's note on a heat."""
         self.append([Record(station, NOTE, time, {"text": text}, heat, getpass.getuser())])
 
-    def history(self, station: str, after: float = -math.inf, until: float = math.inf) -> History:
+    def history(
+        self, station: str, after: float = -math.inf, until: float = math.inf, with_tags: bool = True
+    ) -> History:
         """The samples that became known later than `after` and no later than `until`."""
-        return History.join(list(self.stretches(station, after, until)))
+        return History.join(list(self.stretches(station, after, until, with_tags)))
 
-    def stretches(self, station: str, after: float = -math.inf, until: float = math.inf) -> Iterator[History]:
+    def stretches(
+        self, station: str, after: float = -math.inf, until: float = math.inf, with_tags: bool = True
+    ) -> Iterator[History]:
         """The same in bounded pieces. Paging by time is safe while blocks are being merged."""
         while after < until and (page := self._page(station, (SAMPLES, MERGED), after, until)):
-            yield blocks.decode(row.data for row in page).between(after, until)
+            yield blocks.decode((row.data for row in page), with_tags).between(after, until)
             if len(page) < PAGE_BLOCKS and _size(page) <= PAGE_BYTES:
                 return
             after = page[-1].time

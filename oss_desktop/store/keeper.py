@@ -15,7 +15,7 @@ import sqlalchemy as sa
 from oss_desktop.store import records, schema
 from oss_desktop.store.connection import StoreError, explained, insert
 from oss_desktop.store.database import Store
-from oss_desktop.store.locks import StationLocks
+from oss_desktop.store.locks import AdvisoryLocks, FileLocks
 from oss_desktop.store.records import ALARM, MODEL, POSTED, SAMPLES, Record
 from oss_desktop.store.registry import Listing
 from oss_desktop.store.scribe import Scribe
@@ -69,6 +69,7 @@ class Keeper:
             self.store = Store.open(None, home)
         self.scribe = Scribe((self._spool.store if self._spool else self.open_store()).journal)
         self._error = ""
+        self._file_locks = FileLocks(home)
         self._round_at = time.monotonic()
         self._forwarded_at = 0.0
         self._journalled = self.scribe.latest
@@ -108,6 +109,7 @@ class Keeper:
         self._stopped.set()
         self.scribe.wrote.set()
         self._thread.join(5)
+        self._file_locks.release()
         if self._spool:
             self._spool.close()
         if self.store:
@@ -119,17 +121,17 @@ class Keeper:
                 engine = self.open_store().engine
                 with explained(engine.url):
                     self._keep(engine.connect())
-            except StoreError as error:
+            except Exception as error:
                 if not self._error:
-                    log.warning("%s", error)
+                    log.warning("%s", error, exc_info=not isinstance(error, StoreError))
                 self._error = str(error)
                 self._stopped.wait(1.0)
 
     def _keep(self, connection: sa.Connection) -> None:
-        locks = StationLocks(connection, self._home)
         newcomers_from = time.monotonic() + (HEAD_START_S if self._error else 0)
         beat_at = -BEAT_S
         try:
+            locks = AdvisoryLocks(connection) if self._spool else self._file_locks
             while True:
                 stopping, started = self._stopped.is_set(), time.monotonic()
                 wrote = self.scribe.wrote.is_set()
@@ -146,9 +148,10 @@ class Keeper:
                     return
                 self.scribe.wrote.wait(ROUND_S)
         finally:
-            locks.release()
+            connection.invalidate()  # back in the pool it would keep its locks
+            connection.close()
 
-    def _claim(self, connection: sa.Connection, locks: StationLocks, as_newcomer: bool) -> None:
+    def _claim(self, connection: sa.Connection, locks: AdvisoryLocks | FileLocks, as_newcomer: bool) -> None:
         free = [
             name for name, post in self.posts.items() if name not in locks.held and (post.runs or as_newcomer)
         ]

@@ -9,37 +9,41 @@ from filelock import FileLock, Timeout
 SILENT_SESSION_MS = 6000  # a frozen or unplugged runner loses its locks after this
 
 
-class StationLocks:
-    """PostgreSQL's advisory locks, which last as long as `connection`; with SQLite, files in the home."""
+class AdvisoryLocks:
+    """PostgreSQL's, which last as long as the connection."""
 
-    def __init__(self, connection: sa.Connection, home: Path) -> None:
+    def __init__(self, connection: sa.Connection) -> None:
         self.held: set[str] = set()
         self._connection = connection
-        self._home = home
-        self._files: list[FileLock] = []
-        self._shared = connection.dialect.name == "postgresql"
-        if self._shared:
-            with connection.begin():
-                connection.exec_driver_sql(f"SET idle_session_timeout = {SILENT_SESSION_MS}")
-                connection.exec_driver_sql(f"SET idle_in_transaction_session_timeout = {SILENT_SESSION_MS}")
+        with connection.begin():
+            connection.exec_driver_sql(f"SET idle_session_timeout = {SILENT_SESSION_MS}")
+            connection.exec_driver_sql(f"SET idle_in_transaction_session_timeout = {SILENT_SESSION_MS}")
 
     def take(self, station: str) -> bool:
-        taken: object
-        if self._shared:
-            with self._connection.begin():
-                number = sa.cast(int.from_bytes(_digest(station)), sa.BigInteger)
-                taken = self._connection.scalar(sa.select(sa.func.pg_try_advisory_lock(number)))
-        elif taken := (file := try_lock(lock_file(self._home, station))):
-            self._files += filter(None, [file])
-        if taken:
+        with self._connection.begin():
+            number = sa.cast(int.from_bytes(_digest(station)), sa.BigInteger)
+            if self._connection.scalar(sa.select(sa.func.pg_try_advisory_lock(number))):
+                self.held.add(station)
+        return station in self.held
+
+
+class FileLocks:
+    """For SQLite: files in the home, held whatever happens to the journal."""
+
+    def __init__(self, home: Path) -> None:
+        self.held: set[str] = set()
+        self._home = home
+        self._files: list[FileLock] = []
+
+    def take(self, station: str) -> bool:
+        if file := try_lock(lock_file(self._home, station)):
+            self._files.append(file)
             self.held.add(station)
-        return bool(taken)
+        return station in self.held
 
     def release(self) -> None:
         for file in self._files:
             file.release()
-        self._connection.invalidate()  # back in the pool it would keep its locks
-        self._connection.close()
 
 
 def _digest(station: str) -> bytes:

@@ -5,6 +5,7 @@ import uuid
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import sqlalchemy as sa
@@ -40,6 +41,10 @@ class Record:
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
     sequence: int = 0
 
+    @cached_property
+    def packed_body(self) -> bytes:
+        return zlib.compress(json.dumps(dict(self.body), default=float).encode(), 1)
+
 
 def write(connection: sa.Connection, records: Sequence[Record]) -> None:
     if records:
@@ -54,8 +59,8 @@ def read(connection: sa.Connection, query: sa.Select[Any]) -> list[Record]:
 
 
 def _row(record: Record) -> dict[str, Any]:
-    row: dict[str, Any] = vars(record) | {
-        "body": zlib.compress(json.dumps(dict(record.body), default=float).encode(), 1)
-    }
-    del row["sequence"]
-    return row | {name: row[name].replace("\0", "") for name in ("heat", "who", "shift")}  # PostgreSQL's rule
+    row = {name: getattr(record, name) for name in ("key", "station", "kind", "time", "settles", "data")}
+    texts = {
+        name: getattr(record, name).replace("\0", "") for name in ("heat", "who", "shift")
+    }  # for PostgreSQL
+    return row | texts | {"body": record.packed_body}

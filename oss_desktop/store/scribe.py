@@ -1,5 +1,6 @@
 """Writes to the local disk in the background, so that no station waits for it."""
 
+import logging
 import threading
 from collections import defaultdict
 
@@ -11,6 +12,8 @@ from oss_desktop.store.records import SAMPLES, Record
 
 WRITE_EVERY_S = 0.25
 MOST_WAITING = 200_000  # batches' series and records held while the disk is full
+
+log = logging.getLogger(__name__)
 
 
 class Scribe:
@@ -38,6 +41,8 @@ class Scribe:
 
     def add(self, station: str, batch: History, *records: Record) -> None:
         """The batch and the records are written together or not at all."""
+        for record in records:
+            record.packed_body  # noqa: B018 (a body that is not JSON fails here, on its own station)
         with self._adding:
             if self._error and self._waiting > MOST_WAITING:
                 self._lost += len(batch)
@@ -70,6 +75,15 @@ class Scribe:
             self._unwritten, self._error, self._waiting = [], "", 0
         self.wrote.set()
 
+    def confirm(self) -> None:
+        """Flush what an operator did. If that fails, it is in force all the same, and they must know."""
+        try:
+            self.flush()
+        except StoreError as error:
+            raise StoreError(
+                f"This is in force, so do not repeat it, but it is not saved yet. {error}"
+            ) from None
+
     def close(self) -> None:
         self._stopped.set()
         self._thread.join()
@@ -82,3 +96,6 @@ class Scribe:
                 self.flush()
             except StoreError:
                 continue  # `problem` shows it, and the next round tries again
+            except Exception as error:
+                log.exception("samples could not be written")
+                self._error = f"Some samples could not be journalled: {error!r}. Tell your integrator."

@@ -33,7 +33,8 @@ def answers(
 def moments(unit: Unit, history: History) -> list[Question]:
     """Each instant that brings a heat a reading or an event; every quarter hour for a unit without heats."""
     if not unit.has_heats:
-        return [Question(time, "") for time in history.periods(ANSWER_EVERY_S).tolist()]
+        ends = (history.periods(ANSWER_EVERY_S) // ANSWER_EVERY_S).astype(int)
+        return [Question(n * ANSWER_EVERY_S, "") for n in range(ends[0], ends[-1] + 1)] if history else []
     rows = history.rows
     found = ((name, unit.signals.find(name)) for name in set(rows.signal.tolist()))
     newsworthy = {name for name, signal in found if signal and signal.kind is not Kind.STATE}

@@ -33,7 +33,7 @@ def run_apart(line):
         k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     }
     command = [sys.executable, "-m", "oss_desktop.cli", *line.split()]
-    return subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
+    return subprocess.run(command, capture_output=True, encoding="utf-8", env=environment, check=False)
 
 
 def lines(path):
@@ -93,6 +93,8 @@ def test_without_questions_each_reading_and_event_gets_an_answer(folder):
         ("replay dense h.parquet --model junk.parquet --out out.csv", r"junk\.parquet is damaged"),
         ("replay eaf h.parquet --model m.ossmodel --out out.csv", r"m\.ossmodel.*for the unit dense"),
         ("replay dense h.parquet --model m.ossmodel --ask bad.toml --out out.csv", r"bad\.toml"),
+        ("replay dense h.parquet --model m.ossmodel --out h.parquet", "also an input"),
+        ("replay dense h.parquet --model m.ossmodel --out .", "is a folder"),
         ("simulate dense --out out.txt", r"\.csv or \.parquet"),
         ("simulate dense --size 2 --out bad.toml/out.csv", "Cannot write"),
         ("run --headless --plant bad.toml", r"bad\.toml: size"),
@@ -114,14 +116,17 @@ def test_a_failure_is_one_line_on_standard_error():
     assert result.stderr == "There is no history at none.csv. Check the path.\n"
 
 
-def test_approve_run_headless_and_export(folder):
-    site_with(folder, live_station("a"))
+def test_approve_run_headless_and_export(folder, monkeypatch):
+    site_with(folder, live_station("a").replace("unit", 'title = "\\u7535\\u7089"\nunit'))
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     run("model approve a m.ossmodel --by Engineer --plant plant.toml")
+    with pytest.raises(Refusal, match="Name its plant file"):
+        run("run --headless --home plant-home")
     assert "Engineer" in run("model changes a --plant plant.toml")
     result = run_apart("run --headless --plant plant.toml --seconds 5")
     assert (result.returncode, result.stderr) == (0, "")
     assert "FLUX 5 kg" in result.stdout
-    run("export a --out e.parquet --plant plant.toml")
+    run("export a --out e.parquet --home plant-home")
     assert {"tag.T0", "purity", "link"} <= read_history(folder / "e.parquet").signals
 
 

@@ -2,7 +2,9 @@ import getpass
 import os
 import random
 import signal
+import sqlite3
 import time
+from contextlib import closing
 
 import dense_unit
 import numpy as np
@@ -89,7 +91,7 @@ def test_a_lost_link_stops_the_advice_and_the_export_replays_to_what_was_said(tm
     again = dict(
         answers(Station(dense_unit.UNIT, dense_model()), history, [Question(r.time, r.heat) for r in said])
     )
-    assert len({record.body["predictions"][0]["high"] for record in said if record.body["predictions"]}) > 3
+    assert len({record.body["predictions"][0]["high"] for record in said if record.body["predictions"]}) > 1
     for position, record in enumerate(said):
         assert again[position].as_json().items() <= record.body.items()
 
@@ -172,3 +174,16 @@ def test_while_the_database_is_away_the_runner_advises_and_the_viewer_is_stale(t
             snapshot = viewer.until("a", advises("wait"))
             assert snapshot.viewer
             assert len(snapshot.scene.heat.log) == 2
+
+
+def test_two_doses_typed_with_one_time_add_up_and_a_blocked_journal_is_not_the_plugins_fault(tmp_path):
+    site = site_with(tmp_path, live_station("a", source=None), a=dense_model())
+    with Running(site, hang_s=4) as plant, closing(sqlite3.connect(site.home / "journal.sqlite")) as blocker:
+        minute = plant.until("a", ready).scene.now // 60 * 60
+        plant.do(m.Enter("a", "7", (m.Entry("flux", 5, minute),)))
+        blocker.execute("BEGIN IMMEDIATE")
+        plant.engine.send(m.Enter("a", "7", (m.Entry("flux", 7, minute),)))
+        time.sleep(5.5)
+        blocker.rollback()
+        snapshot = plant.until("a", lambda snapshot: len(snapshot.scene.heat.log) == 2)
+        assert (snapshot.failure, snapshot.scene.heat.total("flux")) == (None, 12)

@@ -1,11 +1,13 @@
 import math
 
 import dense_unit
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oss_desktop.history.files import read_history, read_questions
+from oss_desktop.history.asking import read_questions
+from oss_desktop.history.files import read_history
 from oss_desktop.history.opening import open_history
 from oss_desktop.history.saving import write_history
 from oss_desktop.sdk import ACCEPTED, History, Quality, Refusal, Sample, from_iso
@@ -75,7 +77,7 @@ def test_wide_tags_share_their_times_and_take_no_heat(tmp_path):
 
 
 times = st.integers(1_700_000_000_000_000, 1_700_000_100_000_000).map(lambda us: us / 1e6)
-values = st.floats(allow_infinity=False) | st.sampled_from(["G22Mn7", 'a,"b"\nc', "=1+1", "铁水"])
+values = st.floats(allow_infinity=False) | st.sampled_from(["G22Mn7", 'a,"b"\nc', "=1+1", "'@x", "铁水"])
 samples = st.builds(
     Sample.of,
     times,
@@ -98,4 +100,28 @@ def test_a_written_history_reads_back_exactly(tmp_path_factory, suffix, written)
 
 def test_questions_keep_their_order_and_may_have_no_heat(tmp_path):
     (tmp_path / "q.csv").write_text("time,heat\n2024-03-25T12:00:01Z,\n2024-03-25 12:00,07\n")
-    assert read_questions(tmp_path / "q.csv") == [(NOON + 1, ""), (NOON, "07")]
+    assert read_questions(tmp_path / "q.csv", True) == [(NOON + 1, ""), (NOON, "07")]
+
+
+def test_questions_may_be_saved_by_a_spreadsheet_but_must_name_their_heats(tmp_path):
+    (tmp_path / "q.csv").write_text("\nTime;Heat\n2024-03-25 12:00;7\n;\n")
+    assert read_questions(tmp_path / "q.csv", True) == [(NOON, "7")]
+    (tmp_path / "q.csv").write_text("time,heat_id\n2024-03-25 12:00,7\n")
+    with pytest.raises(Refusal, match="header time,heat"):
+        read_questions(tmp_path / "q.csv", True)
+
+
+def test_an_operators_words_stay_words_in_an_export(tmp_path):
+    write_history(
+        History.of(Sample.of(NOON, "1", "overridden", why) for why in ("=1+1", "1,5", "7")),
+        tmp_path / "h.csv",
+    )
+    assert ",'=1+1," in (tmp_path / "h.csv").read_text()
+    assert [sample.text for sample in read_history(tmp_path / "h.csv").samples()] == ["=1+1", "1,5", "7"]
+
+
+def test_parquet_from_pandas_may_have_booleans_and_heats_as_floats(tmp_path):
+    pd.DataFrame({"time": ["2024-03-25"], "heat": [12345678901.0], "flux": [True]}).to_parquet(
+        tmp_path / "h.parquet"
+    )
+    assert [(s.heat, s.value) for s in read_history(tmp_path / "h.parquet").samples()] == [("12345678901", 1)]

@@ -61,3 +61,8 @@ def test_the_order_within_an_instant_does_not_matter(log, random):
     shuffled = random.sample(log, len(log))
     first, second = (sorted(samples, key=lambda sample: sample.known_at) for samples in (log, shuffled))
     assert Heat("1", tuple(first)).samples == Heat("1", tuple(second)).samples
+
+
+def test_a_result_that_is_a_week_late_still_attaches():
+    history = History.of([flux(5), Sample.of(20, "1", "purity", 50, known_at=7 * DAY_S)])
+    assert [heat.value("purity") for heat in heats_of(history, dense_unit.UNIT.signals)] == [50]

@@ -43,8 +43,8 @@ def test_nothing_is_advised_while_the_link_is_down():
 
 
 def test_after_an_unfilled_gap_a_heat_needs_a_new_reading():
-    station = station_with(Sample.of(150, "", sdk.GAP, sdk.to_iso(120)))
-    assert "outage" in action(station)
+    station = station_with(Sample.of(110, "1", "purity", 50), Sample.of(150, "", sdk.GAP, sdk.to_iso(120)))
+    assert "measure purity again" in action(station)
     station.update(History.of([Sample.of(160, "1", "purity", 50)]))
     assert action(station) == "flux"
 
@@ -99,3 +99,41 @@ def test_a_recalled_answer_is_the_one_that_was_given():
     given, learned = station.advise("4", then), station.learned()
     station.update(history.between(then, then + sdk.HOUR_S))
     assert station.recall("4", then, None, learned).predictions == given.predictions
+
+
+class AlwaysFlux(dense_unit.Tracker):
+    def advise(self, known, heat, trying):
+        return sdk.Advice(action=sdk.Action("flux", 5, "kg"))
+
+
+@pytest.mark.parametrize(
+    ("time", "value", "expected"), [(120, 6, "wait"), (160, 0, "wait"), (160, 5, "flux")]
+)
+def test_only_a_new_dose_confirms_an_accepted_one(time, value, expected):
+    before = (Sample.of(120, "1", "flux", 5), Sample(150, "1", sdk.ACCEPTED, 5, 150, text="flux"))
+    station = station_with(
+        *before, Sample.of(time, "1", "flux", value, 160), unit=replace(dense_unit.UNIT, tracker=AlwaysFlux)
+    )
+    assert action(station) == expected
+
+
+def test_undeclared_columns_do_not_silence_a_heat():
+    station = station_with(
+        *(Sample.of(101 + n / 1000, "1", "noise", 1) for n in range(21_000)), Sample.of(150, "1", "flux", 5)
+    )
+    assert action(station) == "wait"
+
+
+def test_a_fast_tag_is_thinned_to_fit_its_whole_memory_however_it_is_split():
+    random = np.random.default_rng(0)
+    known_at = 200 + np.arange(150_000) * 0.05
+    late = np.where(random.random(len(known_at)) < 0.001, 3.0, 0)
+    history = History(tags={"tag.T0": sdk.Series.of(known_at - late, np.zeros(len(late)), known_at)})
+    whole, split = station_with(), station_with()
+    whole.update(history)
+    for until in (*np.sort(random.uniform(200, history.end, 40)), history.end):
+        split.update(history.between(split.latest, until))
+        split.restore(split.checkpoint())
+    first, second = (one.known(history.end).tags.raw("tag.T0").time for one in (whole, split))
+    assert np.array_equal(first, second)
+    assert first[-1] - first[0] == pytest.approx(dense_unit.UNIT.memory_s, abs=4)

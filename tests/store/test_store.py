@@ -10,6 +10,7 @@ from oss_desktop.sdk import History, Refusal, Sample
 from oss_desktop.store import blocks, schema, upkeep
 from oss_desktop.store.database import Store, search_storage
 from oss_desktop.store.keeper import Keeper
+from oss_desktop.store.locks import lock_file, try_lock
 from oss_desktop.store.records import ACTION, NOTE, POSTED, SAMPLES, Record
 from oss_desktop.store.scribe import Scribe
 
@@ -50,6 +51,7 @@ def test_samples_come_back_exactly_before_and_after_merging(store):
     for _ in range(2):
         assert same(store.journal.history("a"), history)
         assert same(store.journal.history("a", *middle), history.between(*middle))
+        assert same(store.journal.history("a", with_tags=False), History(history.rows))
         assert store.journal.end("a") == history.end
         store.journal.merge_blocks("a")
     assert store.journal.records("a", SAMPLES) == []
@@ -205,8 +207,24 @@ def test_a_full_disk_is_reported_and_what_waited_is_written_later(tmp_path):
         scribe, history = Scribe(store.journal), dense_history(3)
         scribe.add("a", history)
         assert "disk is full. Free some disk space" in eventually(lambda: scribe.problem)
+        with pytest.raises(Refusal, match="do not repeat it"):
+            scribe.confirm()
+        with pytest.raises(TypeError):
+            scribe.add("a", History(), Record("a", ACTION, 1, {"bad": {(): 1}}))
         sa.event.remove(store.engine, "checkout", no_room)
         store.engine.dispose()
         scribe.close()
         assert not scribe.problem
         assert len(store.journal.history("a")) == len(history)
+
+
+def test_a_runner_keeps_its_station_while_its_sqlite_journal_fails(tmp_path):
+    keeper = Keeper(None, tmp_path, ["a"], may_run=True)
+    eventually(lambda: keeper.posts["a"].runs)
+    with keeper.store.engine.begin() as connection:
+        connection.exec_driver_sql(
+            "CREATE TRIGGER full BEFORE INSERT ON beats BEGIN SELECT RAISE(FAIL, 'full'); END"
+        )
+    eventually(lambda: not keeper.in_touch)
+    assert try_lock(lock_file(tmp_path, "a")) is None
+    keeper.close()
