@@ -114,16 +114,18 @@ def _chart(study: Study, review: Review, trend: Trend, known: Known, display: Di
     ]
     checked = [one for one in review.checked if one.check.name == trend.name]
     traces += _predictions(checked, until, with_measured=not trend.signals and study.unit.has_heats)
-    marks = sorted(curves.marks([trend], signals, review.heat))[:MOST_MARKS]
+    marks: dict[float, list[str]] = {}
+    for mark in sorted(curves.marks([trend], signals, review.heat))[:MOST_MARKS]:
+        marks.setdefault(mark.time, []).append(mark.label)
     return Chart(
         trend.title,
         "",
         titled(trend.title, trend.unit),
         tuple(trace for trace in traces if np.isfinite(trace.y).any()),
-        note=";  ".join(f"{count}: {mark.label}" for count, mark in enumerate(marks, 1)),
+        note=";  ".join(f"{count}: {', '.join(labels)}" for count, labels in enumerate(marks.values(), 1)),
         zone=study.zone,
         target=next(((t.low, t.high) for t in display.targets if t.name == trend.name), None),
-        marks=tuple(mark.time for mark in marks),
+        marks=tuple(marks),
     )
 
 
@@ -151,16 +153,19 @@ def _predictions(checked: Sequence[Checked], until: float, with_measured: bool) 
 
 
 def _doses(study: Study, steps: list[_Step]) -> Table:
-    """Each dose beside the last one of its kind that was advised since the dose before."""
+    """Each dose beside the last one of its kind that was advised or planned since the dose before."""
     rows = []
     for action, (signal, *_) in study.unit.doses.items():
-        advised = "None"
+        advised, before = "", Advice()
         for step in steps if study.run.model else ():
             if given := [s for s in step.samples if s.signal == signal and s.usable and s.value]:
-                rows.append((step.time, "; ".join(_spelled(study, sample) for sample in given), advised))
-                advised = "None"
-            if step.advice.action and step.advice.action.name == action:
-                advised = str(step.advice.action)
+                nothing = "It gave no advice" if before.abstained else "No such dose"
+                rows.append(
+                    (step.time, "; ".join(_spelled(study, sample) for sample in given), advised or nothing)
+                )
+                advised = ""
+            planned = (one for one in (step.advice.action, *step.advice.plan) if one and one.name == action)
+            advised, before = str(next(planned, advised)), step.advice
     listed = tuple((moment(time, study.zone, "%H:%M:%S"), *rest) for time, *rest in sorted(rows))
     return Table("Doses against the advice", ("Time", "Given", "This model advised"), listed[:MOST_STEPS])
 

@@ -158,7 +158,7 @@ def cautions(study: Study, runs: Sequence[Run], findings: Sequence[Finding]) -> 
         if (model := run.model) is None:
             continue
         if model.simulated and not study.simulated:
-            yield f"The model {run.name} learned from simulated data, not from this plant."
+            yield f"The model {model.id[:6]} learned from simulated data, not from this plant."
         elif model.simulated == study.simulated and (
             seen := sum(model.data_start <= f.start <= model.data_end for f in findings)
         ):

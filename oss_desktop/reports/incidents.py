@@ -85,7 +85,7 @@ def _silences(study: Study) -> Iterator[Outage]:
 
 
 def _replayed_alarms(study: Study, findings: Sequence[Finding]) -> list[Block]:
-    if study.run.model is None or not study.unit.alarms:
+    if not (study.run.model and study.unit.alarms and findings):
         return ["Alarms are kept in the journal, and a history file has none."]
     passed = Counter(
         (name, finding.outcome.good is False)

@@ -16,6 +16,8 @@ REACH = 400  # heats either side, so that the cost does not grow with the histor
 MOST_PEERS = 100
 FEWEST_PEERS = 5
 MOST_DIFFERENCES = 6
+MOST_FURTHER_TAGS = 3  # a long analysis must not crowd out the process that led to it
+MEAN = ", mean"
 ENVELOPE = (10, 50, 90)
 
 
@@ -54,7 +56,9 @@ def differences(study: Study, finding: Finding) -> Table | str:
         return f"There are too few others to compare this {study.unit.heat_word} with."
     if not ranked:
         return f"Nothing that was recorded sets it apart from {peers.description}."
-    rows = tuple(row for _, row in sorted(ranked, reverse=True)[:MOST_DIFFERENCES])
+    furthest = [row for _, row in sorted(ranked, reverse=True)]
+    process = [row for row in furthest[MOST_DIFFERENCES:] if row[0].endswith(MEAN)]
+    rows = (*furthest[:MOST_DIFFERENCES], *process[:MOST_FURTHER_TAGS])
     columns = ("Figure", f"This {study.unit.heat_word}", "Usual: from", "median", "to")
     note = f"Usual is the middle 80% of {peers.description}. A difference is a lead, not a proven cause."
     return Table("What set it apart", columns, rows, note)
@@ -84,7 +88,7 @@ def _figures(study: Study, reviews: list[Review]) -> Iterator[tuple[str, Floats]
         starts = [lead_up(study, review) for review in reviews]
         means = reviews[0].tags.window(list(tags), starts, [review.end for review in reviews]).mean
         for (name, signal), column in zip(tags.items(), means.T, strict=True):
-            yield f"{titled(signal.label(name), signal.unit)}, mean", column
+            yield f"{titled(signal.label(name), signal.unit)}{MEAN}", column
 
 
 def lead_up(study: Study, review: Review) -> float:
