@@ -83,7 +83,8 @@ def course_of(study: Study, finding: Finding) -> tuple[list[Chart], Table, Table
 
 def _replayed(study: Study, review: Review) -> tuple[list[_Step], Display]:
     """The advice as each sample became known, and the last picture that the operator had."""
-    hours = () if study.unit.has_heats else np.arange(review.start, review.end + 1, HOUR_S).tolist()
+    end = min(review.end, study.history.end)
+    hours = () if study.unit.has_heats else [*np.arange(review.start, end, HOUR_S).tolist(), end]
     news: dict[float, list[Sample]] = {time: [] for time in hours}
     for sample in study.samples_of(review):
         if not sample.signal.startswith(TRUTH):

@@ -148,6 +148,7 @@ class Browser(QWidget):
         self.table.empty = f"No {self._word} matches. Widen the period, or clear a filter."
         self.table.clearSelection()
         self.table.set_rows(rows, (self._word.capitalize(), *list(COLUMNS.values())[1:]))
+        self.table.setColumnHidden(1, self._word == "shift")
         self.table.setColumnHidden(2, self.grade.count() < 2)
         last = listed.first + len(rows)
         self.count.setText(

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from oss_desktop.engine.messages import OpenReplay, Snapshot, Try
 from oss_desktop.reports.document import spelled_prediction
 from oss_desktop.reports.findings import Finding
-from oss_desktop.sdk import MINUTE_S, Action, Advice
+from oss_desktop.sdk import MINUTE_S, Action, Advice, Refusal
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.replay.pane import ReplayPane
 from oss_desktop.shell.workbench import fields
@@ -71,7 +71,9 @@ class HeatReplay(QWidget):
 
     def try_action(self) -> None:
         """With no amount, it stops trying."""
-        if self.pane.replay and (name := self.action.currentData()):
+        if not (name := self.action.currentData()):
+            raise Refusal("No action with an amount has been advised yet. Step on, or change an input.")
+        if self.pane.replay:
             text = self.amount.text().strip()
             action = Action(name, read_number(text), self._units[name]) if text else None
             self._desk.send(Try(self.pane.replay.station, action))
