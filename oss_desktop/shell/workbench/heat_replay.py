@@ -114,9 +114,10 @@ class HeatReplay(QWidget):
 
 
 def _contrast(advice: Advice, tried: Advice) -> str:
-    """For each name, the prediction that looks furthest ahead."""
+    """For each name, the prediction that looks furthest ahead. Those that changed come first."""
     before, said = {p.name: p for p in advice.predictions}, []
-    for name, after in {p.name: p for p in tried.predictions}.items():
+    furthest = {p.name: p for p in tried.predictions}
+    for name, after in sorted(furthest.items(), key=lambda pair: pair[1] == before.get(pair[0])):
         advised = f" (as advised {with_interval(before[name])[0]})" if name in before else ""
         said.append(f"{name.replace('_', ' ')} {spelled_prediction(after)}{advised}")
     return "  ·  ".join(said) or tried.abstained or "The model cannot say what that would do."
