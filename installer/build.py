@@ -39,16 +39,15 @@ def assemble(target: Target, work: Path) -> Path:
     return folder
 
 
-def pack_for_linux(folder: Path, quick: bool) -> Path:
+def pack_for_linux(folder: Path) -> Path:
     archive = folder.with_name(f"{folder.name}-linux-x86_64.tar.gz")
     shutil.copyfile(ICON, folder / "runtime" / "icon.svg")
-    squeeze = f"--use-compress-program=gzip -{1 if quick else 6}"
     ownership = ("--owner=0", "--group=0", "--numeric-owner", "--mode=u+w,go-w,a+rX")
-    run("tar", "--create", squeeze, *ownership, "--file", archive, "-C", folder.parent, folder.name)
+    run("tar", "--create", "--gzip", *ownership, "--file", archive, "-C", folder.parent, folder.name)
     return archive
 
 
-def pack_for_windows(folder: Path, quick: bool) -> Path:
+def pack_for_windows(folder: Path) -> Path:
     setup = folder.with_name(f"{folder.name}-windows-setup.exe")
     pictures = {size: folder.with_name(f"icon-{size}.png") for size in ICON_SIZES}
     for size, picture in pictures.items():
@@ -56,9 +55,8 @@ def pack_for_windows(folder: Path, quick: bool) -> Path:
     run("icotool", "--create", "--output", folder / "runtime" / "icon.ico", *pictures.values())
     for text in (*folder.glob("*.cmd"), *folder.glob("*.txt")):
         text.write_text(text.read_text("utf-8"), "utf-8", newline="\r\n")
-    compressor = "zlib" if quick else "/SOLID lzma"
     defines = (f"-DVERSION={VERSION}", f"-DFOLDER={folder}", f"-DSETUP={setup}")
-    run("makensis", "-V2", "-WX", f"-XSetCompressor {compressor}", *defines, HERE / "windows.nsi")
+    run("makensis", "-V2", "-WX", *defines, HERE / "windows.nsi")
     return setup
 
 
@@ -66,7 +64,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("system", choices=["windows", "linux"])
     parser.add_argument("--torch", action="store_true", help="gather torch's wheels for oss-desktop-add")
-    parser.add_argument("--quick", action="store_true", help="compress lightly")
     asked = parser.parse_args()
     target = WINDOWS if asked.system == "windows" else LINUX
     if not asked.torch:
@@ -78,7 +75,7 @@ def main() -> None:
             shutil.rmtree(DIST / made.name, ignore_errors=True)
         else:
             pack = pack_for_windows if target is WINDOWS else pack_for_linux
-            made = pack(assemble(target, Path(work)), asked.quick)
+            made = pack(assemble(target, Path(work)))
         print(f"Built {made.replace(DIST / made.name)}")
 
 

@@ -132,7 +132,7 @@ def install(folder: Path, places: Places, at_login: bool | None) -> int:
     copy_program(BUNDLE, folder)
     register(folder, places, at_login)
     # Operators cannot write here, so Python would otherwise compile every module at every start.
-    compiling = [
+    compiling: list[str | Path] = [
         folder / "runtime/bin/python3",
         "-I",
         "-m",
