@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from pathlib import Path
@@ -18,6 +19,14 @@ def own_user_folder(tmp_path_factory):
     """Tests never touch the real user's last plant or layout."""
     folder = str(tmp_path_factory.mktemp("user"))
     os.environ.update(XDG_DATA_HOME=folder, XDG_CONFIG_HOME=folder, WIN_PD_OVERRIDE_LOCAL_APPDATA=folder)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_garbage_left():
+    """Qt objects must not wait to be collected by some later test's background thread."""
+    yield
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

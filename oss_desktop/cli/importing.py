@@ -107,7 +107,7 @@ def _summarise(imported: "Imported", out: Path) -> None:
         typer.echo(f"And {len(findings) - MOST_FINDINGS:,} more findings: --report FILE lists them all.")
     heats = len(set(history.rows.heat.tolist()) - {""})
     typer.echo(
-        f"Wrote {len(history):,} samples of {len(history.signals):,} signals and {heats:,} heats to {out}. "
+        f"Wrote {out}. Samples: {len(history):,}; signals: {len(history.signals):,}; heats: {heats:,}. "
         f"Dropped: {report.count(Fate.DROPPED):,}. Marked bad: {report.count(Fate.BAD):,}. "
         f"Doubtful: {report.count(Fate.DOUBTFUL):,}."
     )

@@ -20,7 +20,7 @@ class Recent:
         station = running.station
         known = station.known(now)
         if station.unit.has_heats:
-            heats = [h for h in known.heats.values() if h.id not in on_screen or h.ended is not None]
+            heats = [h for h in known.heats.values() if h.id not in on_screen]
             spans = [(h, h.opened, h.last) for h in sorted(heats, key=lambda h: -h.opened)[:SHOWN]]
         else:
             ends = ((now // HOUR_S - UNSEEN_HOURS - hours) * HOUR_S for hours in range(SHOWN))
@@ -29,7 +29,11 @@ class Recent:
             (id(station), heat.id, len(heat.log), start): (heat, start, end) for heat, start, end in spans
         }
         self._rows = {key: self._rows.get(key) or _row(running, known, *span) for key, span in keyed.items()}
-        return tuple(row for row in self._rows.values() if row.heat or row.measured is not None)
+        return tuple(
+            row
+            for row in self._rows.values()
+            if row.measured is not None or (row.heat and row.good is not None)
+        )
 
 
 def _row(running: Running, known: Known, heat: Heat, start: float, end: float) -> RecentHeat:

@@ -3,10 +3,10 @@
 import dataclasses
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from functools import cache
 from io import BytesIO
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, TypeAdapter
@@ -32,8 +32,7 @@ def to_plain(value: Any) -> Any:
 
 def from_plain(kind: type[T], plain: Any) -> T:
     """The inverse of `to_plain`, guided by the annotations of `kind`."""
-    (value,) = _adapter(kind).validate_python((plain,))
-    return value  # type: ignore[no-any-return]
+    return _adapter(cast(Hashable, kind)).validate_python((plain,))[0]
 
 
 def pack(plain: Any) -> bytes:

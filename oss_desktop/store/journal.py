@@ -1,6 +1,5 @@
 """Reads and writes a plant's journal."""
 
-import getpass
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -12,7 +11,7 @@ import sqlalchemy as sa
 from oss_desktop.sdk import History
 from oss_desktop.store import blocks, records, schema
 from oss_desktop.store.connection import insert, transaction
-from oss_desktop.store.records import MERGED, NOTE, SAMPLES, Record
+from oss_desktop.store.records import MERGED, SAMPLES, Record
 
 PAGE_BYTES = 8_000_000
 PAGE_BLOCKS = 2_000
@@ -47,10 +46,6 @@ class Journal:
         with transaction(self._engine) as connection:
             query = query.order_by(column.time.desc(), column.sequence.desc()).limit(latest)
             return records.read(connection, query)[::-1]
-
-    def note(self, station: str, heat: str, time: float, text: str) -> None:
-        """An engineer's note on a heat."""
-        self.append([Record(station, NOTE, time, {"text": text}, heat, getpass.getuser())])
 
     def history(
         self, station: str, after: float = -math.inf, until: float = math.inf, with_tags: bool = True

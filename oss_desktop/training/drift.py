@@ -22,9 +22,10 @@ from oss_desktop.sdk import (
     Unit,
     quietly,
 )
+from oss_desktop.sdk.digits import number
 from oss_desktop.training.process import part_of
 from oss_desktop.training.scoring import FEWEST_TO_JUDGE, all_checked, replayed, reviews, scores, verdict
-from oss_desktop.training.tables import number, score_table
+from oss_desktop.training.tables import score_table
 
 RECENT_HEATS = 200
 RECENT_SHIFTS = 21

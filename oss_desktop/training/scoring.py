@@ -118,9 +118,8 @@ def verdict(
     value, low, high = mean_with_interval(differences)
     judgement = "Better than" if high < 0 else "Worse than" if low > 0 else "No better than"
     unit = _score(name, checked).unit
-    return (
-        f"{judgement} {rival} on {name}: error {value:+.3g} {unit} (95% interval {low:+.3g} to {high:+.3g})."
-    )
+    size = f"{abs(value):.3g} {unit} {'smaller' if value < 0 else 'larger'}"
+    return f"{judgement} {rival} on {name}: the error is {size} (± {(high - low) / 2:.2g} at 95%)."
 
 
 def kpis(unit: Unit, outcomes: Sequence[Outcome]) -> dict[str, Estimate]:

@@ -5,18 +5,17 @@ from collections.abc import Mapping, Sequence
 
 from oss_desktop.learning.metrics import Estimate
 from oss_desktop.sdk import Outcome, Score, Table, Unit
+from oss_desktop.sdk.digits import MISSING, decimals_for, number
 from oss_desktop.training.scoring import kpis
 
 
-def number(value: float) -> str:
-    if math.isnan(value):
-        return "-"
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
-
-
 def with_interval(estimate: Estimate) -> str:
+    """With as many digits as the interval justifies."""
     half = (estimate.high - estimate.low) / 2
-    return number(estimate.value) + (f" ± {number(float(f'{half:.2g}'))}" if half > 0 else "")
+    if not half > 0:
+        return number(estimate.value)
+    decimals = min(decimals_for(half, 2), 6)
+    return f"{number(estimate.value, decimals)} ± {number(half, decimals)}"
 
 
 def score_table(title: str, scores: Mapping[str, Sequence[Score]], note: str = "") -> Table:
@@ -27,9 +26,9 @@ def score_table(title: str, scores: Mapping[str, Sequence[Score]], note: str = "
             f"{score.name} ({score.unit})" if score.unit else score.name,
             model,
             with_interval(Estimate(score.mae, score.mae_low, score.mae_high)),
-            number(score.bias),
-            "-" if math.isnan(score.r2) else f"{score.r2:.2f}",
-            "-" if math.isnan(score.coverage) else f"{score.coverage:.0%}",
+            number(score.bias, decimals_for(score.mae, 3)),
+            number(score.r2, 2),
+            MISSING if math.isnan(score.coverage) else f"{score.coverage:.0%}",
             f"{score.answered:.0%}",
             score.count,
         )
@@ -45,7 +44,7 @@ def kpi_table(title: str, unit: Unit, outcomes: Mapping[str, Sequence[Outcome]],
     rows = tuple(
         (
             f"{kpi.title} ({kpi.unit})" if kpi.unit else kpi.title,
-            *(with_interval(column[kpi.name]) if kpi.name in column else "-" for column in columns),
+            *(with_interval(column[kpi.name]) if kpi.name in column else MISSING for column in columns),
         )
         for kpi in unit.kpis
         if any(kpi.name in column for column in columns)

@@ -187,3 +187,16 @@ def test_two_doses_typed_with_one_time_add_up_and_a_blocked_journal_is_not_the_p
         blocker.rollback()
         snapshot = plant.until("a", lambda snapshot: len(snapshot.scene.heat.log) == 2)
         assert (snapshot.failure, snapshot.scene.heat.total("flux")) == (None, 12)
+
+
+def test_only_the_runner_writes_advice_back_and_none_while_the_link_is_down(tmp_path):
+    site = site_with(tmp_path, live_station("a"), a=dense_model())
+    with Running(site) as runner:
+        runner.until("a")
+        with Running(site) as viewer:
+            assert viewer.until("a").viewer
+            (written,) = site.home.glob("published by *")
+            assert written.name.endswith(str(runner.engine.pid))
+            eventually(lambda: written.read_text() == "FLUX 5 kg")
+            (site.home / "down").touch()
+            eventually(lambda: written.read_text() == "None")

@@ -1,6 +1,7 @@
 """A small unit with 130 dense tags: each batch's purity follows the mean of three of them."""
 
 import ctypes
+import os
 import time
 from dataclasses import dataclass, replace
 
@@ -190,6 +191,9 @@ class Ticking:
 
     def health(self):
         return sdk.Health(False, "The cable is out. Plug it in.") if self.flag.exists() else sdk.Health(True)
+
+    def publish(self, heat, advice):
+        self.flag.with_name(f"published by {os.getpid()}").write_text(str(advice and advice.action))
 
     def close(self):
         pass

@@ -87,7 +87,7 @@ def test_approval_shadow_and_rollback(store):
 def test_pruning_keeps_models_and_notes(store):
     history = small_history()
     journalled(store, history, 10)
-    store.journal.note("a", "1", history.start, "lance changed")
+    store.journal.append([Record("a", NOTE, history.start, {"text": "lance changed"})])
     store.models.approve("a", dense_model(), "one")
     assert upkeep.prune(store, "a", 1e12) == 10
     assert store.models.listing("a").in_service
