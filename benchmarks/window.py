@@ -25,6 +25,7 @@ from oss_desktop.shell.event_loop import COLLECT_EVERY_MS, collect_garbage
 from oss_desktop.shell.window import Window
 
 IDLE_S, BUSY_S, BEAT_MS, SAMPLE_EVERY_S = 8.0, 20.0, 5, 0.13
+SETTLING_TURNS = 5
 COMMAND = [sys.executable, "-c", "from oss_desktop.cli import main; main()"]
 
 
@@ -50,16 +51,27 @@ def idle(window: Window, engine: Engine, page: str) -> Iterator[Result]:
     yield Result(name, sum(used), "% of a core", goal="under 15")
 
 
-def page_changes(window: Window, desk: Desk) -> Iterator[Result]:
-    def change_ms(page: str) -> float:
+def visit(window: Window, name: str) -> tuple[float, float]:
+    """The longest turn of the event loop, and all turns together, until the page is whole. In CPU ms."""
+    loop, turns, start = QEventLoop(), [], time.thread_time()
+    window.show_page(name)
+    page, whole_for = window.page(name), 0
+    while whole_for < SETTLING_TURNS:
+        turns.append(1000 * (time.thread_time() - start))
+        time.sleep(BEAT_MS / 1000)
         start = time.thread_time()
-        window.show_page(page)
-        QApplication.processEvents()
-        return 1000 * (time.thread_time() - start)
+        loop.processEvents()
+        whole = page.isVisible() and page.view_pane.view and page.trends.shown and not page.turns.waiting
+        whole_for = whole_for + 1 if whole else 0
+    return max(turns), sum(turns)
 
-    for visit in ("first", "later"):
-        slowest = max(change_ms(f"station:{name}") for name in desk.plant.stations)
-        yield Result(f"Slowest {visit} visit to a station page, CPU time", slowest, "ms", goal="at most 100")
+
+def page_changes(window: Window, desk: Desk) -> Iterator[Result]:
+    for which in ("First", "Later"):
+        longest, total = np.max([visit(window, f"station:{name}") for name in desk.plant.stations], axis=0)
+        name = f"{which} visit to a station page"
+        yield Result(f"{name}: longest turn of the event loop, CPU time", longest, "ms", goal="at most 100")
+        yield Result(f"{name}: all its turns, CPU time", total, "ms")
 
 
 def engineering(folder: Path, stop: threading.Event) -> None:

@@ -28,6 +28,10 @@ def standing(alarms: Iterable[AlarmState]) -> list[AlarmState]:
     return sorted(active, key=lambda state: urgency(state)[1:])
 
 
+def worded_alarm(state: AlarmState) -> str:
+    return f"{state.alarm.title.rstrip('.')}. {state.alarm.response}"
+
+
 def plant_alarms(desk: Desk) -> list[StationAlarm]:
     """Opened replays are not part of the plant."""
     stations = (desk.snapshots[name] for name in desk.plant.stations if name in desk.snapshots)
@@ -106,7 +110,8 @@ class AlarmStrip(QFrame):
         )
         theme.mark(self.badge, "badge", alarm.priority if fresh else "quiet")
         station = snapshot.title if snapshot.mode is Mode.LIVE else f"{snapshot.title} ({snapshot.mode})"
-        self.label.say(f"{station}: {alarm.title.rstrip('.')}. {alarm.response}", "")
+        heat = f", {self._desk.unit(snapshot.unit).heat_word} {state.heat}" if state.heat else ""
+        self.label.say(f"{station}{heat}: {worded_alarm(state)}", "")
 
 
 class AlarmsPage(QWidget):

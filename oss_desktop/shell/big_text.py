@@ -1,5 +1,7 @@
 """Text to be read from two metres: the action, and a prediction against its target."""
 
+import math
+
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -12,6 +14,12 @@ def fitting(text: str, pixels: float, width: float) -> float:
     """The largest bold size, up to `pixels`, at which the whole text fits. An amount is never cut off."""
     natural = QFontMetricsF(theme.font(pixels, bold=True)).horizontalAdvance(text)
     return pixels if natural <= width else max(8, int(pixels * width / natural) - 1)
+
+
+def _target(low: float, high: float) -> str:
+    if math.isinf(low):
+        return f"target at most {number(high)}"
+    return f"target at least {number(low)}" if math.isinf(high) else f"target {number(low)} to {number(high)}"
 
 
 class BigText(QWidget):
@@ -48,9 +56,7 @@ class ExpectedFigure(QWidget):
         lines = ("", "", "", "")
         if figure:
             value, interval = with_interval(figure.prediction)
-            target = (
-                f"target {number(figure.target[0])} to {number(figure.target[1])}" if figure.target else ""
-            )
+            target = _target(*figure.target) if figure.target else ""
             lines = figure.title, value, f"{interval} {figure.prediction.unit}", target
         if lines != self.lines:
             self.lines = lines

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NoReturn, Protocol
@@ -65,6 +66,9 @@ class Desk(QObject):
         self.plugin_states: tuple[PluginState, ...] | None = None
         self._heard: dict[str, float] = {}
         self._waiting: dict[int, tuple[Recorded, Failed | None]] = {}
+        self._restarter = ThreadPoolExecutor(1, "engine restart")
+        self._restart: Future[None] | None = None
+        self._held: list[tuple[Command, str, Recorded, Failed | None]] = []
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self.poll)
         self._arrived.connect(self._take)
@@ -91,7 +95,8 @@ class Desk(QObject):
 
     def record(self, command: Command, done: Recorded, failed: Failed | None = None) -> None:
         """Like `send`, but `done` gets the samples that the command added."""
-        self._waiting[self.engine.send(command, self.shift)] = done, failed
+        self._held.append((command, self.shift, done, failed))
+        self._send_held()
 
     def unit(self, name: str) -> Unit:
         """That unit; or an empty one, before the plugins are ready or if its plugin failed."""
@@ -111,9 +116,12 @@ class Desk(QObject):
         self.replay_wanted.emit(replay)
 
     def reload_plant(self) -> None:
-        """Read the plant file again and restart the engine. A bad file is refused, and changes nothing."""
+        """Read the plant file again and restart the engine. A bad file is refused, and changes nothing.
+
+        The old engine takes seconds to write its journal, so this returns before it has ended.
+        """
         self.plant = read_plant(self.site.plant_file)
-        self.engine.restart()
+        self._restart = self._restarter.submit(self.engine.restart)
         for name in list(self.snapshots):
             self._forget(name)
         self.plant_changed.emit()
@@ -121,10 +129,19 @@ class Desk(QObject):
     def close(self) -> None:
         self._timer.stop()
         self.remembered.sync()
+        self._restarter.shutdown()
+        self._restart = None
+        self._send_held()
         self.engine.close()
 
     def poll(self) -> None:
         """Take the engine's news. Only each station's newest snapshot is drawn."""
+        if restart := self._restart:
+            if not restart.done():
+                return
+            self._restart = None
+            self._send_held()
+            restart.result()
         events, now = self.engine.poll(), time.monotonic()
         fresh = {event.station: event for event in events if isinstance(event, Snapshot)}
         self._heard |= dict.fromkeys(fresh, now)
@@ -137,6 +154,12 @@ class Desk(QObject):
                 self._arrived.emit(event)
         for snapshot in fresh.values():
             self.snapshot.emit(snapshot)
+
+    def _send_held(self) -> None:
+        """Commands wait while the engine restarts."""
+        while self._held and not self._restart:
+            command, shift, done, failed = self._held.pop(0)
+            self._waiting[self.engine.send(command, shift)] = done, failed
 
     def _take(self, event: Event) -> None:
         match event:

@@ -13,6 +13,7 @@ from oss_desktop.shell.setup.draft import Draft
 from oss_desktop.widgets import Button, DataTable, Label, Panel, ask_to_save, column, row
 
 COLUMNS = ("Plugin", "Supplies", "Package", "Version", "State", "Stations", "Error")
+NO_UNIT = "A source or a file layout"
 HINT = "Choose a plugin. Disabling or enabling one restarts the engine, so advice pauses for a few seconds."
 
 
@@ -53,7 +54,7 @@ class PluginsPage(QWidget):
         self.table.set_rows(
             (
                 plugin.name,
-                units[plugin.unit].title if plugin.unit in units else "",
+                units[plugin.unit].title if plugin.unit in units else NO_UNIT * (plugin.state == "loaded"),
                 plugin.package,
                 plugin.version,
                 plugin.state,

@@ -1,12 +1,11 @@
 """A snapshot in the operator's words, as both the tile and the station page show it."""
 
-import math
 from dataclasses import replace
 from typing import NamedTuple
 
-from oss_desktop.engine.messages import Snapshot
+from oss_desktop.engine.messages import AlarmState, Snapshot
 from oss_desktop.sdk import MINUTE_S, Action, Prediction, Scene, Unit
-from oss_desktop.shell.alarms import standing
+from oss_desktop.shell.alarms import standing, worded_alarm
 from oss_desktop.widgets import Label, clock, duration, number, theme
 
 TWIN_TRAINED = "TWIN-TRAINED MODEL"
@@ -41,23 +40,38 @@ def headline(snapshot: Snapshot, unit: Unit) -> Headline:
         return Headline(f"{shape} STALE: NO ADVICE", cause, "high")
     if advice.action:
         return Headline(worded(advice.action), _extras(advice.action), "text", advice.action)
-    if advice.predictions and not advice.abstained and (alarms := standing(snapshot.alarms)):
+    alarms = [state for state in standing(snapshot.alarms) if _is_here(state, snapshot)]
+    if advice.predictions and not advice.abstained and alarms:
         alarm = alarms[0].alarm
         return Headline(f"{theme.SHAPES[alarm.priority]} {alarm.title}", "", alarm.priority)
     figures = expected(snapshot, unit)
     if figures and figures[0].target and not advice.abstained:
-        value, (low, high) = figures[0].prediction.value, figures[0].target
-        place = "above" if value > high else "below" if value < low else "on"
-        return Headline(f"{figures[0].title} {place} target", "", "muted")
+        main = figures[0].prediction
+        return Headline(f"{_title(main, unit)} {_against(main, *figures[0].target)}", "", "muted")
     if figures:
         return Headline("No action advised", advice.abstained or "", "muted")
     return Headline("No advice", advice.abstained or "", "muted")
 
 
+def cautions(snapshot: Snapshot, unit: Unit) -> list[str]:
+    """Each with its shape. An alarm of another heat says which, so that it is not taken for this one's."""
+    alarms = [
+        f"{theme.SHAPES[state.alarm.priority]} "
+        + ("" if _is_here(state, snapshot) else f"{unit.heat_word.capitalize()} {state.heat}: ")
+        + worded_alarm(state)
+        for state in standing(snapshot.alarms)
+    ]
+    told = {headline(snapshot, unit).detail, *map(worded_alarm, standing(snapshot.alarms))}
+    warnings = (*snapshot.problems, *(snapshot.scene.advice.warnings if is_current(snapshot) else ()))
+    return alarms + [
+        f"{theme.SHAPES['medium']} {text}" for text in dict.fromkeys(warnings) if text not in told
+    ]
+
+
 def expected(snapshot: Snapshot, unit: Unit) -> list[Expected]:
     """The main figure first, and its last forecast; then the first prediction of every other name."""
-    scene, titles = snapshot.scene, {trend.name: trend.title for trend in unit.trends}
-    by_name: dict[str, list[Prediction]] = {name: [] for name in titles}
+    scene = snapshot.scene
+    by_name: dict[str, list[Prediction]] = {trend.name: [] for trend in unit.trends}
     for prediction in scene.advice.predictions if is_current(snapshot) else ():
         by_name.setdefault(prediction.name, []).append(prediction)
     series = [same for same in by_name.values() if same]
@@ -65,15 +79,15 @@ def expected(snapshot: Snapshot, unit: Unit) -> list[Expected]:
     if series and len(series[0]) > 1:
         chosen.insert(1, series[0][-1])
     targets = {target.name: (target.low, target.high) for target in scene.display.targets}
-    return [
-        Expected(f"{titles.get(p.name) or phrase(p.name)} {_when(p, scene)}", p, targets.get(p.name))
-        for p in chosen
-    ]
+    return [Expected(f"{_title(p, unit)} {_when(p, scene)}", p, targets.get(p.name)) for p in chosen]
 
 
 def worded(action: Action) -> str:
-    if action.unit == "min" and action.amount is not None and action.amount < 1:
-        action = replace(action, amount=math.ceil(action.amount * MINUTE_S), unit="s")
+    if action.unit == "min" and action.amount is not None:
+        if action.amount < 2 and action.amount % 1:
+            action = replace(action, amount=max(1, round(action.amount * MINUTE_S)), unit="s")
+        elif action.name == "wait":
+            action = replace(action, amount=round(action.amount))
     return str(action).replace("Nm3", "Nm³")
 
 
@@ -107,6 +121,21 @@ def show_alarms(badge: Label, snapshot: Snapshot) -> None:
 def show_model(badge: Label, snapshot: Snapshot) -> None:
     badge.say(TWIN_TRAINED if snapshot.model and snapshot.model.simulated else "")
     theme.mark(badge, "badge", "twin")
+
+
+def _is_here(state: AlarmState, snapshot: Snapshot) -> bool:
+    return not state.heat or state.heat == snapshot.scene.heat.id
+
+
+def _title(prediction: Prediction, unit: Unit) -> str:
+    return next((t.title for t in unit.trends if t.name == prediction.name), phrase(prediction.name))
+
+
+def _against(prediction: Prediction, low: float, high: float) -> str:
+    """It is sure only if the whole interval says the same."""
+    values = prediction.value, prediction.low, prediction.high
+    places = ["above" if value > high else "below" if value < low else "on" for value in values]
+    return f"{'probably ' * (len(set(places)) > 1)}{places[0]} target"
 
 
 def _when(prediction: Prediction, scene: Scene) -> str:

@@ -20,6 +20,7 @@ from oss_desktop.shell.navigation import Navigation
 from oss_desktop.shell.pages import PAGES, STATION
 from oss_desktop.shell.replay.page import ReplayPage
 from oss_desktop.shell.station.page import StationPage
+from oss_desktop.shell.turns import Turns
 from oss_desktop.widgets import Label, ask_to_open, column, row, theme
 
 TITLE = "OSS Desktop"
@@ -36,7 +37,7 @@ class Window(QWidget):
         self.next_site: Site | None = None
         self._pages: dict[str, QWidget] = {}
         self._replay: OpenReplay | None = None
-        self._importing = Background(self)
+        self._importing, self._turns = Background(self), Turns(self)
         self.navigation, self.messages, self.alarms = Navigation(desk), MessageLine(), AlarmStrip(desk)
         self.placeholder = Label(role="muted", wrap=True)
         self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -60,7 +61,7 @@ class Window(QWidget):
         if name not in self._pages:
             if name.startswith(STATION):
                 station = name.removeprefix(STATION)
-                page = StationPage(self.desk, station, self.desk.plant.station(station).unit)
+                page = StationPage(self.desk, station, self.desk.plant.station(station).unit, self._stack)
             else:
                 page = pkgutil.resolve_name(PAGES[name].path)(self.desk)
             self._pages[name] = page
@@ -79,12 +80,13 @@ class Window(QWidget):
             self._reveal()
         elif self.desk.plugin_states is None:
             self._hold("Starting…")
-        elif entry:
-            self._hold("Opening…")
-            module = partial(importlib.import_module, entry.path.partition(":")[0])
-            self._importing.run(module, lambda _: self._reveal(), self._hold)
         else:
-            self._reveal()
+            self._hold("Opening…")
+            if entry:
+                module = partial(importlib.import_module, entry.path.partition(":")[0])
+                self._importing.run(module, lambda _: self._build(), self._hold)
+            else:
+                self._build()
 
     def open_plant(self, plant_file: Path) -> None:
         """A bad plant file is refused, and this plant keeps running."""
@@ -127,12 +129,21 @@ class Window(QWidget):
         for key, act in {**keys, "F11": self._switch_full_screen}.items():
             QShortcut(QKeySequence(key), self).activated.connect(act)
 
-    def _reveal(self) -> None:
+    def _build(self) -> None:
+        """Building a page and showing it each take most of a turn."""
         try:
-            page = self.page(self.current)
+            self.page(self.current)
         except Exception:
             self._hold("This page could not be opened.")
             raise
+        self._turns.add(self._reveal_if_built)
+
+    def _reveal_if_built(self) -> None:
+        if self.current in self._pages:
+            self.show_page(self.current)
+
+    def _reveal(self) -> None:
+        page = self.page(self.current)
         self._stack.setCurrentWidget(page)
         if isinstance(page, ReplayPage) and self._replay:
             page.open(self._replay)

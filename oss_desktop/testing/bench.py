@@ -41,7 +41,9 @@ class Bench:
             heats = reviews(self.unit, settings, self.given)
             cut = heats[-min(30, len(heats) // 3 + 1)].start - 1
             return self.given.between(until=cut), self.given.between(cut)
-        require(self.unit.twin, "The checks need data. Give the unit a twin, or pass a history.")
+        require(
+            self.unit.twin, "The checks need data. Give the unit a twin, or pass a history with --history."
+        )
         size = 1 if self.given_model else self.unit.twin_size
         earlier = simulate(self.unit, Simulation(settings, size, seed=1))
         later = Simulation(settings, 16 if self.unit.has_heats else 1, 2, 0, earlier.end + 600, 100_000)

@@ -1,5 +1,6 @@
 """What the window's pages and the units' views share."""
 
+from oss_desktop.sdk.digits import number
 from oss_desktop.widgets import theme
 from oss_desktop.widgets.controls import Button, Label, Panel, column, literal, row, scrolling, tip
 from oss_desktop.widgets.figure_view import FigureView
@@ -9,7 +10,7 @@ from oss_desktop.widgets.range_bar import RangeBar
 from oss_desktop.widgets.settings_form import SettingsForm
 from oss_desktop.widgets.state_view import StateView
 from oss_desktop.widgets.table import DataTable
-from oss_desktop.widgets.words import clock, duration, number, read_number, with_interval
+from oss_desktop.widgets.words import clock, duration, read_number, with_interval
 
 __all__ = [
     "Button",

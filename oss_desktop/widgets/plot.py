@@ -12,9 +12,10 @@ from PySide6.QtGui import QContextMenuEvent, QPainter
 from PySide6.QtWidgets import QMenu
 
 from oss_desktop.sdk import DAY_S, HOUR_S, to_iso
+from oss_desktop.sdk.digits import number
 from oss_desktop.widgets import theme
 from oss_desktop.widgets.files import ask_to_save, save_csv, save_png
-from oss_desktop.widgets.words import clock, number
+from oss_desktop.widgets.words import clock
 
 _STEPS_S = (
     *(1, 2, 5, 10, 15, 30),

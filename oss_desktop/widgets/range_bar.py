@@ -7,8 +7,8 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from oss_desktop.sdk.digits import MISSING, number
 from oss_desktop.widgets import theme
-from oss_desktop.widgets.words import number
 
 Span = tuple[float, float]
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -53,7 +53,8 @@ class RangeBar(QWidget):
             self.update()
 
     def text(self) -> str:
-        return f"{number(self._shown.value, self.decimals)} {self.unit}".strip()
+        value = number(self._shown.value, self.decimals)
+        return value if value == MISSING else f"{value} {self.unit}".strip()
 
     def sizeHint(self) -> QSize:
         return QSize(220, 40)

@@ -9,10 +9,10 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from oss_desktop.sdk.digits import number
 from oss_desktop.widgets import theme
 from oss_desktop.widgets.controls import tip
 from oss_desktop.widgets.files import ask_to_save, save_csv
-from oss_desktop.widgets.words import number
 
 Cell = str | int | float | None
 Index = QModelIndex | QPersistentModelIndex
@@ -35,6 +35,7 @@ class _Cells(QAbstractTableModel):
     rows: Sequence[Sequence[Cell]] = ()
     order: Sequence[int] = ()
     numeric: frozenset[int] = frozenset()
+    decimals: int | None = None
     sorted_by = (-1, Qt.SortOrder.AscendingOrder)
 
     def rowCount(self, parent: Index = _ROOT) -> int:
@@ -56,7 +57,7 @@ class _Cells(QAbstractTableModel):
         if role not in (_DISPLAY, _COLOUR, _TIP):
             return None
         value = self.rows[self.order[index.row()]][index.column()]
-        text = str(value) if isinstance(value, str | int) else number(value)
+        text = str(value) if isinstance(value, str | int) else number(value, self.decimals)
         if role == _COLOUR:
             return getattr(theme.colours(), _PRIORITIES[text[0]]) if text[:1] in _PRIORITIES else None
         return text if role == _DISPLAY else tip(text)
@@ -119,14 +120,21 @@ class DataTable(QTableView):
     def rows(self) -> Sequence[Sequence[Cell]]:
         return self._cells.rows
 
-    def set_rows(self, rows: Iterable[Sequence[Cell]], columns: Sequence[str] | None = None) -> None:
+    def set_rows(
+        self,
+        rows: Iterable[Sequence[Cell]],
+        columns: Sequence[str] | None = None,
+        decimals: int | None = None,
+    ) -> None:
         """Equal rows change nothing. The selection stays on a row that is still there."""
         new, names = [tuple(row) for row in rows], tuple(self._cells.columns if columns is None else columns)
         if new == self.rows and names == self._cells.columns:
             return
         selected = self.selected()
         kept = None if selected is None else self.rows[selected]
+        self._cells.decimals = decimals
         self._cells.fill(names, new)
+        self.horizontalHeader().setStretchLastSection(len(names) - 1 not in self._cells.numeric)
         self.resizeColumnsToContents()
         if kept is not None and kept in new:
             self.select(new.index(tuple(kept)))

@@ -10,10 +10,10 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from oss_desktop.sdk import Trend, to_iso
+from oss_desktop.sdk.digits import number
 from oss_desktop.widgets import theme
 from oss_desktop.widgets.plot import ThemedPlot
 from oss_desktop.widgets.traces import Picture, PictureItem, Span, Trace
-from oss_desktop.widgets.words import number
 
 AXIS_PX = 54
 LEGEND_PX = 18
@@ -48,6 +48,8 @@ class TrendPlot(ThemedPlot):
         return self._item.picture
 
     def draw(self, picture: Picture, times: Span) -> None:
+        if bool(picture.traces) != (axis := self.plotItem.getAxis("left")).style["showValues"]:
+            axis.setStyle(showValues=bool(picture.traces))
         self._item.picture = picture
         low, high = picture.value_range(*times, self._box.width())
         bottom, top = self._box.viewRange()[1]

@@ -1,29 +1,19 @@
 """Numbers and times as operators read and type them."""
 
-import math
 import re
 from datetime import datetime, tzinfo
 
 from oss_desktop.sdk import DAY_S, HOUR_S, MINUTE_S, Prediction, Refusal
-
-MISSING = "–"
-
-
-def number(value: float | None, decimals: int | None = None) -> str:
-    """About four significant digits unless `decimals` is given; a dash for no value."""
-    if value is None or not math.isfinite(value):
-        return MISSING
-    grouping = "," if abs(value) >= 10_000 else ""
-    if decimals is None and abs(value) < 1000:
-        return f"{value:.4g}"
-    return f"{round(value, decimals or 0):z{grouping}.{max(0, decimals or 0)}f}"
+from oss_desktop.sdk.digits import decimals_for, number
 
 
 def with_interval(prediction: Prediction) -> tuple[str, str]:
     """The value and its 90% interval, with as many digits as the interval's width justifies."""
     below, above = prediction.value - prediction.low, prediction.high - prediction.value
     half = max(below, above)
-    decimals = min(4, -math.floor(math.log10(half / 3)) + (half >= 30)) if half > 0 else None
+    decimals = None
+    if half > 0:
+        decimals = decimals_for(half, 2) if half >= 10 else min(4, decimals_for(half / 3, 1))
     value = number(prediction.value, decimals)
     if min(below, above) >= 0.75 * half:
         return value, f"±{number(half, decimals)}"

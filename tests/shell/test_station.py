@@ -51,6 +51,7 @@ def test_an_operator_accepts_undoes_and_overrides_in_one_click_each(page, desk, 
     page.events.undo.click()
     wait(lambda: page.card.headline.text == "FLUX 5 kg")
     assert not heat(desk).all(ACCEPTED)
+    assert ("Accepted, undone", "flux 5") in [row[1:] for row in page.events.table.rows]
     page.card.overrides[2].click()
     assert wait(lambda: heat(desk).text(OVERRIDDEN)) == "The schedule does not allow it"
 
@@ -92,6 +93,15 @@ def test_a_silent_engine_leaves_no_action_on_screen_until_it_is_back(page, windo
     wait(page.card.accept.isEnabled)
 
 
+def test_a_value_for_another_heat_is_confirmed_in_words(page, window, wait):
+    page.events.enter.click()
+    page.entry.heat.setText("8")
+    page.entry.signal.setCurrentText("Purity, %")
+    page.entry.value.setText("51")
+    page.entry.submit.click()
+    assert wait(window.messages.label.text) == "Recorded Purity 51 %. Undo takes it back."
+
+
 class FailsToShow(StateView):
     def show_scene(self, scene):
         raise KeyError("showing")
@@ -109,6 +119,7 @@ def test_errors_stay_in_their_pane_or_on_the_message_line(page, window, desk, wa
         pane = ViewPane(replace(dense_unit.UNIT, view=view))
         qtbot.addWidget(pane)
         pane.show()
+        pane.open_view()
         pane.show_snapshot(replace(desk.snapshots["one"], stale=False))
         wait(lambda pane=pane, word=word: word in pane.notice.text() and pane.notice.isVisible())
     assert window.messages.isHidden()

@@ -6,6 +6,7 @@ from plants import dense_history, dense_model
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QApplication
 
+from oss_desktop.engine.messages import Watch
 from oss_desktop.history.saving import write_history
 from oss_desktop.sdk import Refusal
 from oss_desktop.shell.background import Background
@@ -36,6 +37,7 @@ def test_a_file_replays_beside_the_live_plant_and_leaves_nothing_behind(window, 
         wait(lambda: now() == history.start + 6000 and pane.page.card.headline.text == "FLUX 5 kg")
         window.show_page("Plant")
         window.show_page("Replay")
+        wait(lambda: pane.page.trends.shown and not pane.page.turns.waiting)
         return qt_objects(window)
 
     page.open_files([tmp_path / "missing.csv"])
@@ -82,6 +84,19 @@ def test_the_page_and_theme_come_back_and_operators_are_locked_out(window, desk,
     qtbot.addWidget(again)
     assert (again.windowTitle(), again.current, theme.name()) == ("OSS Desktop", "station:one", "dark")
     theme.apply("light")
+
+
+def test_the_window_goes_on_while_the_engine_restarts_and_every_command_is_answered(desk, wait, monkeypatch):
+    release, restart, done = threading.Event(), desk.engine.restart, []
+    monkeypatch.setattr(desk.engine, "restart", lambda: release.wait(30) and restart())
+    old = desk.engine.pid
+    desk.reload_plant()
+    desk.send(Watch("one"), lambda: done.append("done"), done.append)
+    desk.poll()
+    assert (desk.engine.pid, desk.snapshots, done) == (old, {}, [])
+    release.set()
+    assert wait(lambda: done) == ["done"]
+    assert desk.engine.pid != old
 
 
 def test_a_late_result_is_dropped_and_a_refusal_is_explained(qapp, wait):

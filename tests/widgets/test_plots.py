@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QCheckBox, QRadioButton
 
 from oss_desktop.sdk import Bars, Curve, HeatMap, Line, Plot, Refusal, Table, Trend, from_iso
 from oss_desktop.widgets import DataTable, FigureView, TimeAxis, theme
@@ -94,3 +95,26 @@ def test_a_deleted_plot_leaves_no_menu_waiting_for_the_garbage_collector(qapp):
     plot.deleteLater()
     qapp.sendPostedEvents(plot, QEvent.Type.DeferredDelete)
     assert gone == ["menu"]
+
+
+def test_a_last_column_of_numbers_stays_beside_the_rest(qtbot):
+    table = DataTable(("Model", "Checks"))
+    qtbot.addWidget(table)
+    table.resize(900, 200)
+    table.show()
+    table.set_rows([("default", "many")])
+    assert table.columnWidth(1) > 700
+    table.set_rows([("default", 3598)])
+    assert table.columnWidth(1) < 150
+
+
+@pytest.mark.parametrize("kind", [QCheckBox, QRadioButton])
+def test_an_unticked_box_shows_in_the_dark_theme(qtbot, kind):
+    theme.apply("dark")
+    box = kind()
+    qtbot.addWidget(box)
+    image = box.grab().toImage()
+    lightest = max(image.pixelColor(x, image.height() // 2).lightness() for x in range(image.width()))
+    ground = theme.colours().panel.lightness()
+    theme.apply("light")
+    assert lightest > ground + 80

@@ -79,13 +79,13 @@ def _checks(target: str, review: sdk.Review) -> Iterator[sdk.Check]:
 def _outcome(target: str, review: sdk.Review) -> sdk.Outcome:
     last = review.heat.value(target)
     if last is None:
-        return sdk.Outcome("not measured", None)
+        return sdk.Outcome("Not measured", None)
     errors = [abs(p.value - one.check.measured) for one in review.checked if (p := one.prediction)]
     kpis = {"last": last} | ({"error": sum(errors) / len(errors)} if errors else {})
     excess = review.settings.excess(last)
     if excess is None:
         why = f"The last reading was {last:.4g}. No limits are set, so heats rank by their prediction error."
-        return sdk.Outcome("measured", None, max(errors, default=0.0), why, kpis)
-    label = "outside limits" if excess > 0 else "within limits"
-    why = f"The last reading was {last:.4g}: {label} by {abs(excess):.3g}."
+        return sdk.Outcome("Measured", None, max(errors, default=0.0), why, kpis)
+    label = "Outside limits" if excess > 0 else "Within limits"
+    why = f"The last reading was {last:.4g}: {label.lower()} by {abs(excess):.3g}."
     return sdk.Outcome(label, excess <= 0, excess, why, kpis | {"within": 100.0 * (excess <= 0)})

@@ -29,13 +29,13 @@ class Inputs:
         def label(name: str) -> str:
             return signal.label(name) if (signal := signals.find(name)) else name
 
-        own = ("last", "in earlier heats", "age", "last change", "readings so far")
+        own = ("last reading", "in earlier heats", "time since the reading", "last change", "readings so far")
         return [
-            *(f"{label(self.target)}: {part}" for part in own),
+            *(f"{label(self.target)} ({part})" for part in own),
             "Time into the heat",
             *map(label, self.levels),
-            *(f"{label(name)}: {part}" for name in self.events for part in ("total", "since the reading")),
-            *(f"{label(name)}: {part}" for part in ("mean", "last") for name in self.tags),
+            *(f"{label(name)} ({part})" for name in self.events for part in ("total", "since the reading")),
+            *(f"{label(name)} ({part})" for part in ("mean", "last") for name in self.tags),
             *(f"{label(name)} is {text}" for name, text in self.choices),
         ]
 

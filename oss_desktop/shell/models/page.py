@@ -8,13 +8,14 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
 
 from oss_desktop.sdk import Figure, Model, Unit
+from oss_desktop.sdk.digits import number
 from oss_desktop.shell.background import Background
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.models import shelf
 from oss_desktop.shell.models.gallery import Gallery
 from oss_desktop.shell.models.health import Health
 from oss_desktop.shell.models.signature import Signature
-from oss_desktop.training.tables import number, score_table
+from oss_desktop.training.tables import score_table
 from oss_desktop.widgets import (
     Button,
     DataTable,

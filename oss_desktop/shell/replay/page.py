@@ -27,6 +27,7 @@ EMPTY = (
     "It plays on the operator's page, showing only what was known at each moment. Live stations keep running."
 )
 KINDS = "Histories, plant files and mappings (*.csv *.parquet *.xlsx *.xls *.txt *.tsv *.toml);;All files (*)"
+NO_MODEL = "No model"
 _prepare = Lazy("oss_desktop.shell.replay.preparing:prepare")  # pandas loads off the GUI thread
 _registered = Lazy("oss_desktop.shell.replay.preparing:registered")
 
@@ -87,7 +88,7 @@ class ReplayPage(QWidget):
     def _fill_models(self) -> None:
         choices, stations = self.choices, self._desk.plant.stations
         self.unit.setCurrentIndex(max(0, self.unit.findData(choices.unit)))
-        self._models = [(DEMO, "", "Demo model, twin-trained"), (None, "", "No model")]
+        self._models = [(DEMO, "", "Demo model, twin-trained"), (None, "", NO_MODEL)]
         self._models += [
             (model, station, title)
             for station, model, title in self._listed
@@ -127,6 +128,8 @@ class ReplayPage(QWidget):
         names = f"{len(self.choices.files)} files" if len(self.choices.files) > 2 else names
         self.note.setText("  ·  ".join(filter(None, (names, note))))
         self.note.setToolTip(tip(note.replace("; ", "\n")))
+        if replay.model is None:
+            self.model.setCurrentText(NO_MODEL)  # the demo plant has none for an integrator's unit
         self.pane.open(replay)
 
     def _answered(self, index: int) -> None:

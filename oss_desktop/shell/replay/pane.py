@@ -112,8 +112,9 @@ class ReplayPane(QWidget):
 
     def _opened(self, replay: OpenReplay) -> None:
         if replay is self.replay:
-            self.page = StationPage(self._desk, replay.station, replay.unit)
+            self.page = StationPage(self._desk, replay.station, replay.unit, self)
             self._layout.insertWidget(0, self.page, 1)
+            self.page.show()
             self.notice.hide()
             self._bar.show()
             self.opened.emit()

@@ -37,9 +37,12 @@ def prepare(
     if len(mappings) > 1 or not files:
         raise Refusal("Choose a history or the plant's files, with one mapping file at most.")
     mapping = read_mapping(mappings[0]) if mappings else FileMapping(timezone=str(plant.timezone))
-    names = _signals_of(files[0]) if len(files) == 1 and not mappings else ()
+    history, note, names = files[0], "", list[str]()
+    if len(files) == 1 and not mappings:
+        if (read := plugins.read_file(files[0])) is not None:
+            write_import(read, history := scratch / f"{files[0].stem}.parquet")
+        names = _signals_of(history)
     unit = _unit(choices.unit or mapping.unit, names, plugins)
-    history, note = files[0], ""
     if not any(map(unit.signals.find, names)):
         for question, answer in choices.answers:
             mapping = mapping.answered(question, answer)
@@ -74,11 +77,11 @@ def registered(plant: Plant, home: Path) -> list[tuple[str, str, str]]:
     return found
 
 
-def _signals_of(path: Path) -> Sequence[str]:
+def _signals_of(path: Path) -> list[str]:
     try:
         return sorted(read_history(path).signals)
     except OtherLayout:
-        return ()
+        return []
 
 
 def _unit(chosen: str, names: Sequence[str], plugins: Plugins) -> Unit:

@@ -97,7 +97,10 @@ class StationEditor(QWidget):
                 page.setLayout(column(editor, margin=8))
             else:
                 editor = SettingsForm(form, options)
-                page.setLayout(column(scrolling(column(editor, margin=8))))
+                nothing = Label("This source has nothing to set.", "muted")
+                page.setLayout(
+                    column(scrolling(column(editor if form.model_fields else nothing, None, margin=8)))
+                )
             editor.changed.connect(self.changed)
         except Refusal as refusal:
             page.setLayout(column(Label(str(refusal), "problem", wrap=True), None, margin=8))

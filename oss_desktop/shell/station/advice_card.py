@@ -4,12 +4,11 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from oss_desktop.engine.messages import Snapshot
 from oss_desktop.sdk import ACCEPTED, OVERRIDDEN, Action, Unit
 from oss_desktop.shell import summary
-from oss_desktop.shell.alarms import standing
 from oss_desktop.shell.big_text import BigText, ExpectedFigure
 from oss_desktop.widgets import Button, Label, Panel, clock, column, row, scrolling, theme, tip
 
@@ -55,7 +54,11 @@ class AdviceCard(Panel):
         self.body.addLayout(row(*self.figures, spacing=12))
         self.body.addWidget(scrolling(column(self.warnings, self.plan, self.reasons, None, spacing=3)), 1)
         self.body.addWidget(self.other)
-        self.body.addLayout(row(self.accept, None, Label("Override:", "muted"), *self.overrides, spacing=4))
+        self._answers = QWidget(self, visible=bool(unit.doses))  # a unit that only predicts never needs them
+        self._answers.setLayout(
+            row(self.accept, None, Label("Override:", "muted"), *self.overrides, spacing=4)
+        )
+        self.body.addWidget(self._answers)
         self.body.setSpacing(6)
         self.headline.say("Starting…", "muted")
         self._offer(None)
@@ -71,18 +74,9 @@ class AdviceCard(Panel):
             widget.say(figures[index] if index < len(figures) else None)
             widget.setVisible(index < len(figures))
         current = summary.is_current(snapshot)
-        alarms = (
-            f"{state.alarm.title.rstrip('.')}. {state.alarm.response}" for state in standing(snapshot.alarms)
-        )
-        warnings = dict.fromkeys((*snapshot.problems, *alarms, *(advice.warnings if current else ())))
-        self.warnings.say(
-            "\n".join(f"{theme.SHAPES['medium']} {w}" for w in warnings if w != headline.detail)
-        )
-        self.plan.say(
-            "Then  " + "  →  ".join(map(summary.worded, advice.plan))
-            if headline.action and advice.plan
-            else ""
-        )
+        self.warnings.say("\n".join(summary.cautions(snapshot, self._unit)))
+        steps = [summary.worded(step).replace(" ", "\N{NO-BREAK SPACE}") for step in advice.plan]
+        self.plan.say("Then  " + "  →  ".join(steps) if headline.action and steps else "")
         self.reasons.say("\n".join(advice.reasons) if current else "")
         summary.show_model(self.model, snapshot)
         model = snapshot.model
@@ -99,6 +93,8 @@ class AdviceCard(Panel):
 
     def _offer(self, action: Action | None) -> None:
         self._action = action
+        if action:
+            self._answers.show()
         for button in (self.accept, *self.overrides):
             button.setEnabled(action is not None)
 

@@ -6,7 +6,8 @@ from datetime import tzinfo
 from PySide6.QtCore import Signal
 
 from oss_desktop.engine.messages import Snapshot
-from oss_desktop.sdk import GAP, LINK, SIMULATED, Kind, Quality, Sample, Signals, Unit
+from oss_desktop.sdk import ACCEPTED, GAP, LINK, OVERRIDDEN, SIMULATED, Kind, Quality, Sample, Signals, Unit
+from oss_desktop.sdk.digits import decimals_for
 from oss_desktop.shell.summary import phrase
 from oss_desktop.widgets import Button, DataTable, Label, Panel, clock, number, theme
 
@@ -65,7 +66,9 @@ class Events(Panel):
         rows = []
         for sample in self.samples:
             title, value = spelled(sample, self._signals, zone)
-            if sample.quality != Quality.GOOD:
+            if sample.signal in (ACCEPTED, OVERRIDDEN) and not sample.usable:
+                title = f"{title}, undone"
+            elif sample.quality != Quality.GOOD:
                 value = f"{theme.SHAPES['medium']} {value} {'uncertain' if sample.usable else 'not used'}"
             rows.append((clock(sample.time, zone), title, value))
         self.table.set_rows(rows)
@@ -100,7 +103,9 @@ class Recent(Panel):
         self.body.setSpacing(2)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        self.table.set_rows(
+        values = (value for heat in snapshot.recent for value in (heat.predicted, heat.measured))
+        size = max((abs(value) for value in values if value and math.isfinite(value)), default=0.0)
+        rows = (
             (
                 heat.heat or clock(heat.time, snapshot.scene.zone, "%H:%M"),
                 heat.predicted,
@@ -109,3 +114,4 @@ class Recent(Panel):
             )
             for heat in sorted(snapshot.recent, key=lambda heat: -heat.time)
         )
+        self.table.set_rows(rows, decimals=decimals_for(size, 3 if size < 1000 else 4))

@@ -18,22 +18,27 @@ from oss_desktop.shell.station.events import Events, Recent, spelled
 from oss_desktop.shell.station.header import Header
 from oss_desktop.shell.station.trends import Trends
 from oss_desktop.shell.station.view_pane import ViewPane
+from oss_desktop.shell.turns import Turns
 from oss_desktop.widgets import column, tip
 
 MOST_UNDONE = 20
 
 
 class StationPage(ModeFrame):
-    """Shows the engine's station of that name, live or replayed. Only a visible page draws."""
+    """Shows the engine's station of that name, live or replayed. Only a visible page draws.
 
-    def __init__(self, desk: Desk, station: str, unit_name: str) -> None:
-        super().__init__()
+    The advice comes first. The unit's view and each plot follow in later turns of the event loop.
+    """
+
+    def __init__(self, desk: Desk, station: str, unit_name: str, parent: QWidget) -> None:
+        super().__init__(parent)
         self._desk, self.station, self._unit = desk, station, desk.unit(unit_name)
         unit, self._key = self._unit, f"{station}/{unit_name}"
         self._heat = ""
         self._undoable: deque[tuple[Sample, ...]] = deque(maxlen=MOST_UNDONE)
+        self.turns = Turns(self)
         self.header, self.card = Header(unit), AdviceCard(unit)
-        self.view_pane, self.trends = ViewPane(unit), Trends(desk, unit, f"{self._key}/trends")
+        self.view_pane, self.trends = ViewPane(unit), Trends(desk, unit, f"{self._key}/trends", self.turns)
         self.entry, self.events, self.recent = EntryForm(unit), Events(unit), Recent(unit)
         self._parts = (
             self.header,
@@ -44,12 +49,7 @@ class StationPage(ModeFrame):
             self.events,
             self.recent,
         )
-        side = QWidget()
-        side.setLayout(column(self.entry, self.events, self.recent))
-        top = self._split("top", Qt.Orientation.Horizontal, {self.card: 50, self.view_pane: 50})
-        bottom = self._split("bottom", Qt.Orientation.Horizontal, {self.trends: 65, side: 35})
-        rows = self._split("rows", Qt.Orientation.Vertical, {top: 47, bottom: 53})
-        self.setLayout(column(self.header, rows, spacing=6, margin=11))
+        self._lay_out()
         entry = desk.plant.stations.get(station)
         self.header.title.setText(entry.title or station if entry else unit.title)
         self._connect()
@@ -74,13 +74,24 @@ class StationPage(ModeFrame):
                 part.show_snapshot(snapshot)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.view_pane.retry()
+        self.turns.add(self.view_pane.open_view)
         self.watch()
         if snapshot := self._desk.snapshots.get(self.station):
             self.show_snapshot(snapshot)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._desk.send(Watch(""), failed=_ignore)
+
+    def _lay_out(self) -> None:
+        """From the outside in, since Qt styles a widget's children again whenever it gets a new parent."""
+        rows = QSplitter(Qt.Orientation.Vertical, self)
+        top, bottom = QSplitter(rows), QSplitter(rows)
+        side = QWidget(bottom)
+        side.setLayout(column(self.entry, self.events, self.recent))
+        self._split(top, "top", {self.card: 50, self.view_pane: 50})
+        self._split(bottom, "bottom", {self.trends: 65, side: 35})
+        self._split(rows, "rows", {top: 47, bottom: 53})
+        self.setLayout(column(self.header, rows, spacing=6, margin=11))
 
     def _connect(self) -> None:
         self._desk.snapshot.connect(self.show_snapshot)
@@ -98,10 +109,10 @@ class StationPage(ModeFrame):
         self.events.undo.setEnabled(False)
         self.events.retracted.connect(self._retract)
 
-    def _split(self, name: str, direction: Qt.Orientation, shares: dict[QWidget, int]) -> QSplitter:
-        splitter, key = QSplitter(direction), f"{self._key}/{name}"
+    def _split(self, splitter: QSplitter, name: str, shares: dict[QWidget, int]) -> None:
+        key = f"{self._key}/{name}"
         for index, (part, share) in enumerate(shares.items()):
-            splitter.addWidget(part)
+            splitter.insertWidget(index, part)
             splitter.setStretchFactor(index, share)
         splitter.setSizes([100 * share for share in shares.values()])
         if isinstance(state := self._desk.remembered.value(key), QByteArray):
@@ -109,7 +120,6 @@ class StationPage(ModeFrame):
         splitter.setChildrenCollapsible(False)
         splitter.setHandleWidth(8)
         splitter.splitterMoved.connect(lambda: self._desk.remembered.setValue(key, splitter.saveState()))
-        return splitter
 
     def _accept(self, heat: str, action: Action) -> None:
         self._desk.record(Accept(self.station, heat, action), self._recorded)
@@ -125,11 +135,19 @@ class StationPage(ModeFrame):
 
     def _enter_from_view(self, entries: Iterable[tuple[Any, ...]]) -> None:
         command = Enter(self.station, self._heat, tuple(Entry(*entry) for entry in entries))
-        self._desk.record(command, self._recorded)
+        self._desk.record(command, self._confirm)
 
     def _entered(self, samples: tuple[Sample, ...]) -> None:
         self.entry.hide()
+        self._confirm(samples)
+
+    def _confirm(self, samples: tuple[Sample, ...]) -> None:
+        """Plantwide values, and those of another heat, do not show among the events."""
         self._recorded(samples)
+        if samples and (not samples[0].heat or samples[0].heat != self._heat):
+            title, value = spelled(samples[0], self._unit.signals, self._desk.plant.timezone)
+            what = f"{title} {value}" if len(samples) == 1 else f"{len(samples)} values of {title}"
+            self._desk.notify(f"Recorded {what.strip()}. Undo takes it back.")
 
     def _recorded(self, samples: tuple[Sample, ...]) -> None:
         if samples:

@@ -11,6 +11,7 @@ from oss_desktop.engine.messages import Snapshot
 from oss_desktop.sdk import Trend, Unit
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.station.pictures import picture_of, time_range
+from oss_desktop.shell.turns import Turns
 from oss_desktop.widgets import Button, Label, Panel, ask_to_save, clock, column, literal
 from oss_desktop.widgets.files import save_csv, save_png
 from oss_desktop.widgets.traces import Picture, Span
@@ -25,9 +26,9 @@ class Trends(Panel):
 
     signals_changed = Signal()
 
-    def __init__(self, desk: Desk, unit: Unit, key: str) -> None:
+    def __init__(self, desk: Desk, unit: Unit, key: str, turns: Turns) -> None:
         super().__init__("Trends")
-        self._desk, self._unit, self._key = desk, unit, key
+        self._desk, self._unit, self._key, self._turns = desk, unit, key, turns
         self._own = {trend.name: trend for trend in unit.trends}
         remembered = str(desk.remembered.value(key) or "")
         self._chosen = remembered.splitlines()
@@ -71,6 +72,9 @@ class Trends(Panel):
             filled = [name for index, name in enumerate(pictures) if index == 0 or pictures[name].traces]
             room = min(MOST_PLOTS, max(1, (self.height() - 55) // LEAST_PLOT_PX))
             pictures = {name: pictures[name] for name in filled[:room]}
+        if len(pictures) > len(self.plots):
+            self._turns.add(self._add_plot)
+            pictures = dict(list(pictures.items())[: len(self.plots)])
         changed, self._pictures = list(pictures) != list(self._pictures), pictures
         if changed:
             self._arrange()
@@ -113,18 +117,22 @@ class Trends(Panel):
         self.signals_changed.emit()
         self._redo()
 
+    def _add_plot(self) -> None:
+        plot = TrendPlot(Trend("", "", ""), self._desk.plant.timezone)
+        plot.moved.connect(self._move)
+        plot.pointed.connect(self._point)
+        plot.hide()
+        self.plots.append(plot)
+        self._stack.addWidget(plot)
+        self._redo()
+
     def _arrange(self) -> None:
         """Plots are kept and given other trends, never destroyed."""
         trends = [self._trend(name) for name in self._pictures]
-        for trend in trends[len(self.plots) :]:
-            plot = TrendPlot(trend, self._desk.plant.timezone)
-            plot.moved.connect(self._move)
-            plot.pointed.connect(self._point)
-            self.plots.append(plot)
-            self._stack.addWidget(plot)
         for index, plot in enumerate(self.plots):
             last = index == len(trends) - 1
             plot.trend = trends[index] if index < len(trends) else plot.trend
+            plot.setAccessibleName(plot.trend.title)
             plot.plotItem.showAxis("bottom", last)
             plot.setVisible(index < len(trends))
             self._stack.setStretch(index, 4 + 2 * (index == 0) + last)

@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from oss_desktop.history import importer
 from oss_desktop.history.channels import Channel
 from oss_desktop.history.mapping import ColumnRule, FileMapping
 from oss_desktop.history.questions import Question
 from oss_desktop.history.suggestions import Suggestion
-from oss_desktop.sdk import Progress, Refusal
-from oss_desktop.shell.wizard.loading import reading_of, unit_of
+from oss_desktop.sdk import History, Progress, Refusal, to_iso
+from oss_desktop.shell.wizard.loading import plugins_without, reading_of, unit_of
 from oss_desktop.shell.wizard.plan import Files, Plan
 
 MOST_PREVIEWS = 24
 MOST_TABLES_APART = 5
+PREVIEW_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -29,14 +31,17 @@ class Column:
     sure: bool = True
 
 
-def previews(files: Files, mapping: FileMapping, progress: Progress) -> list[importer.Preview | str]:
-    """For a file that cannot be shown, the reason. A plugin may still be able to read it."""
+def previews(plan: Plan, files: Files, progress: Progress) -> list[importer.Preview | str]:
+    """For a file that cannot be shown, the reason."""
     paths = importer.files_in(files.paths)[:MOST_PREVIEWS]
     found: list[importer.Preview | str] = []
     for done, path in enumerate(paths):
         progress(done / len(paths), f"Opening {path.name}")
         try:
-            found += importer.preview(path, mapping)
+            if (history := plugins_without(plan.disabled).read_file(path)) is not None:
+                found.append(_as_read(path.name, history))
+            else:
+                found += importer.preview(path, plan.mapping, PREVIEW_ROWS)
         except Refusal as refusal:
             found.append(str(refusal))
     return found
@@ -66,6 +71,16 @@ def mapped(plan: Plan, files: Files, progress: Progress) -> tuple[FileMapping, l
             given = mapping.for_column(same[0].table, name, by_name)
             columns.append(_column(key, same, given, mapping.keep_others, reasons.get(name)))
     return mapping, columns
+
+
+def _as_read(name: str, history: History) -> importer.Preview:
+    """The first samples of a file that a plugin has read."""
+    rows = tuple(
+        (to_iso(sample.time), sample.heat, sample.signal, sample.text or f"{sample.value:g}")
+        for sample in islice(history.samples(), PREVIEW_ROWS)
+    )
+    columns, lines = ("Time", "Heat", "Signal", "Value"), tuple(range(1, len(rows) + 1))
+    return importer.Preview(f"{name}, as a plugin reads it", name, columns, rows, lines)
 
 
 def _column(

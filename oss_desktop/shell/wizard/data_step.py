@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -186,7 +187,7 @@ class DataStep(Step):
         self._show_previews([])
         self.changed.emit()
         if self.paths:
-            self.run(partial(previews, Files(self.paths), self.plan.mapping), self._show_previews)
+            self.run(partial(previews, replace(self.plan), Files(self.paths)), self._show_previews)
         else:
             self.job.cancel()
 

@@ -126,7 +126,7 @@ class MappingStep(Step):
         given = [*(one.rule.signal for one in used), heats.start_signal if heats else ""]
         found = set(map(self.unit.signals.find, given))
         lacking = [s.title for s in self.unit.signals.declared if s.essential and s not in found and columns]
-        text = f"{len(used)} of {len(columns)} columns are mapped."
+        text = f"{len(used)} of {len(columns)} columns are mapped." if columns else ""
         if unsure := sum(not one.sure for one in used):
             text += f" Check the {unsure} marked {CHECK}."
         if lacking:

@@ -91,7 +91,7 @@ class SaveStep(Step):
     def _describe(self) -> None:
         finding = self._finding
         self.facts.setText(shelf.described(finding.model, self.unit, self.desk.plant.timezone))
-        self.verdicts.setText("\n\n".join([finding.headline, *finding.verdicts]))
+        self.verdicts.setText("\n\n".join(finding.verdicts) or finding.headline)
         self.signature.doubt(finding.model, finding.doubt)
         self.outcome.setText("")
 
