@@ -1,5 +1,6 @@
 """Splits a text file into cells, whatever its encoding and separator."""
 
+import codecs
 import csv
 import io
 import re
@@ -7,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 import pyarrow as pa
 import pyarrow.csv
 
@@ -18,34 +19,26 @@ from oss_desktop.sdk import Refusal
 
 SEPARATORS = "\t;,|"
 HEAD_BYTES = 1 << 20
-ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "cp1251", "gb18030", "cp932", "cp949"]
-NOT_WESTERN = re.compile(rb"[\x80-\xff]{4}|[\x81\x8d\x8f\x90\x9d]")
+# With more to choose from, the library takes the odd ° or ü among digits for Chinese or Russian.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
 def utf8_of(path: Path, whole: bool, encoding: str, report: Report) -> bytes:
     with path.open("rb") as file:
         data = file.read(-1 if whole else HEAD_BYTES)
-    wide = data[:200].count(0) > len(data[:200]) / 8 or data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    if not whole and len(data) == HEAD_BYTES and not wide:
-        data = data[: data.rfind(b"\n") + 1 or None]
-    if data.isascii() and not wide:
+    if data.isascii() and b"\0" not in data[:200]:  # there is nothing to convert
         return data
-    if encoding or not wide:
-        try:
-            return data.decode(encoding or "utf-8").removeprefix("\ufeff").encode()
-        except UnicodeError:
-            if encoding:
-                raise Refusal(
-                    f"{path} is not in {encoding}. Give its encoding, or save it as UTF-8."
-                ) from None
-    # Left to itself, the library takes the odd ° or ü among digits for Japanese or Chinese.
-    allowed = ENCODINGS if wide or NOT_WESTERN.search(data) else ["cp1252"]
-    match = charset_normalizer.from_bytes(data, cp_isolation=allowed, threshold=1.0).best()
-    if match is None:
-        raise Refusal(f"{path} is not text in a known encoding. Save it as CSV in UTF-8, or give --encoding.")
-    if not wide:
-        report.note(f"{path.name} was read as {match.encoding}. If its names look wrong, give the encoding.")
-    return str(match).removeprefix("\ufeff").encode()
+    used = (
+        encoding
+        or chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)["encoding"]
+        or "utf-8"
+    )
+    if not encoding and not used.lower().startswith("utf"):
+        report.note(f"{path.name} was read as {used}. If its names look wrong, give the encoding.")
+    try:
+        return codecs.getincrementaldecoder(used)().decode(data, final=whole).removeprefix("\ufeff").encode()
+    except UnicodeError:
+        raise Refusal(f"{path} is not text in {used}. Save it as UTF-8, or give its --encoding.") from None
 
 
 def numbered_rows(data: bytes, separator: str, path: Path) -> Iterator[tuple[int, list[str]]]:

@@ -57,14 +57,21 @@ def test_each_layout_gives_the_same_sample(exports, layout):
         *(("Temp °C", e) for e in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")),
         ("Lämpötila", "cp1252"),
         ("Goênîsî", "utf-8"),
-        ("Температура", "cp1251"),
-        ("铁水温度与富氧率", "gbk"),
-        ("溶鋼温度", "cp932"),
+        ("铁水温度", "utf-8"),
+        ("O₂", "utf-8"),
     ],
 )
 def test_names_survive_their_encoding(exports, name, encoding):
     exports.write(f"Time;{name}\r\n{T};1612,5\r\n", encoding=encoding)
     assert exports.usable(exports.read()) == [(T, "", name, 1612.5)]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Температура", "cp1251"), ("铁水温度与富氧率", "gb18030"), ("溶鋼温度", "cp932")]
+)
+def test_another_code_page_can_be_given(exports, name, encoding):
+    exports.write(f"Time;{name}\r\n{T};1612,5\r\n", encoding=encoding)
+    assert exports.usable(exports.read(encoding=encoding)) == [(T, "", name, 1612.5)]
 
 
 def test_each_tag_of_a_trend_has_its_own_times(exports):
