@@ -1,8 +1,10 @@
 """Follows a drifting furnace, by learning from the default forecaster's own recent errors."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.linalg import cho_factor, cho_solve
 
 from oss_bfgas import gaps
 from oss_bfgas.methods.ensemble import Member
@@ -35,7 +37,7 @@ class Drift:
         return cls(np.zeros((inputs, inputs), np.float32), np.zeros((inputs, member.knots[-1]), np.float32))
 
     def correction(self, member: Member, inputs: np.ndarray, disagreement: Floats) -> Floats:
-        blend = np.linalg.solve(self.gram + PENALTY * np.eye(len(inputs)), inputs)
+        blend = cho_solve(self._factor, inputs, check_finite=False)
         drift = (blend @ self.moments).clip(-LARGEST_CORRECTION, LARGEST_CORRECTION)
         return drift * member.scale + self._share(member) * disagreement
 
@@ -52,6 +54,10 @@ class Drift:
             KEPT * self.agreed + weight * float(gaps.mean(apart * errors)),
             KEPT * self.disagreed + weight * float(np.mean(apart**2)),
         )
+
+    @cached_property
+    def _factor(self) -> tuple[np.ndarray, bool]:
+        return cho_factor(self.gram + PENALTY * np.eye(len(self.gram)), check_finite=False)
 
     def _share(self, member: Member) -> float:
         share = (TRAINED_SHARE_WEIGHT * member.echo_share + self.agreed) / (

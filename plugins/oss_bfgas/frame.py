@@ -36,11 +36,11 @@ class Layout:
     def steps(self, seconds: float) -> int:
         return max(round(seconds / self.step_s), 1)
 
-    @property
+    @cached_property
     def horizons(self) -> np.ndarray:
         return np.arange(1, self.steps(HORIZON_S) + 1)
 
-    @property
+    @cached_property
     def minutes(self) -> Floats:
         return self.horizons * self.step_s / MINUTE_S
 
@@ -82,7 +82,7 @@ class Frame:
     def times(self) -> Floats:
         return self.end - self.layout.step_s * np.arange(len(self))[::-1]
 
-    @property
+    @cached_property
     def last(self) -> np.ndarray:
         """The origin of a live forecast."""
         return np.array([len(self) - 1])
@@ -97,6 +97,10 @@ class Frame:
         value, age = self._held
         return np.where(age <= self.layout.steps(BRIDGED_S), value, np.nan)
 
+    @cached_property
+    def lost_schedules(self) -> list[str]:
+        return [name for name in self.layout.schedules if np.isnan(self.tags.raw(name).value).all()]
+
     def age(self, name: str) -> np.ndarray:
         """Steps since the last trustworthy value."""
         return self._held[1][self.layout.names.index(name)]
@@ -107,7 +111,7 @@ class Frame:
 
     def start_of_forecast(self, name: str, origins: np.ndarray) -> Floats:
         """The value that a forecast sets out from. There is none once it is as old as the horizon."""
-        value, age = (rows[self.layout.names.index(name), origins] for rows in self._held)
+        value, age = (rows[self.layout.names.index(name)].take(origins) for rows in self._held)
         return np.where(age <= self.layout.steps(HORIZON_S), value, np.nan)
 
     def ahead(self, name: str, origins: np.ndarray) -> Floats:
@@ -141,14 +145,16 @@ def sampling_period_s(tags: Tags) -> float | None:
 
 def gridded(layout: Layout, tags: Tags, end: float, size: int) -> Floats:
     """The mean of each signal's samples nearest to each step."""
-    raw = np.full((len(layout.names), size), np.nan)
-    step_s = layout.step_s
+    raw, step_s = np.empty((len(layout.names), size)), layout.step_s
+    earlier_last, earlier_time = math.nan, np.empty(0)
     for row, name in zip(raw, layout.names, strict=True):
         last = end - layout.delays_s.get(name, 0)
         time, value = tags.between(name, last - (size - 0.5) * step_s, last + step_s / 2)
-        steps = ((time - last) / step_s + (size - 0.5)).astype(np.intp).clip(0, size - 1)
-        count = np.bincount(steps, minlength=size)
-        np.divide(np.bincount(steps, value, size), count, out=row, where=count > 0)
+        if last != earlier_last or not np.array_equal(time, earlier_time):  # most share one clock
+            steps = ((time - last) / step_s + (size - 0.5)).astype(np.intp).clip(0, size - 1)
+            count = np.bincount(steps, minlength=size)
+            divisor, earlier_last, earlier_time = np.where(count, count, np.nan), last, time
+        np.divide(np.bincount(steps, value, size), divisor, out=row)
     return raw
 
 

@@ -38,9 +38,7 @@ class Health:
     def of(cls, frame: Frame, highest: dict[str, float]) -> "Health":
         layout = frame.layout
         doubts = {name: word for name in layout.names if (word := _doubt(frame, name, highest))}
-        for name in layout.schedules:
-            if np.isnan(frame.tags.raw(name).value).all():
-                doubts[name] = "missing"
+        doubts |= dict.fromkeys(frame.lost_schedules, "missing")
         recent = [frame.latest(name)[-layout.steps(HORIZON_S) - 1 :] for name in layout.targets]
         return cls(doubts, float(np.isfinite(recent).any(axis=0).sum() - 1) * layout.step_s)
 

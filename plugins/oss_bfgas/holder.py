@@ -7,6 +7,7 @@ import numpy as np
 
 from oss_bfgas import gaps
 from oss_bfgas.frame import Frame
+from oss_bfgas.habit import Habit
 from oss_bfgas.limits import Limits
 from oss_bfgas.signals import CONSUMERS, EXPORT, FLARE, FLOW, HOLDER, SHORTFALL, STOVE_BFG
 from oss_desktop.sdk import HOUR_S, MINUTE_S, Floats
@@ -87,13 +88,15 @@ def minutes_until(limit_nm3: float, level_nm3: float, path_nm3: Floats, minutes:
     return float(np.interp(limit, np.append(level_nm3, path_nm3)[span], np.append(0, minutes)[span]))
 
 
-def level_terms(frame: Frame, origins: np.ndarray, balance: Balance, limits: Limits) -> Floats:
+def level_terms(
+    frame: Frame, origins: np.ndarray, balance: Balance, limits: Limits, habit: Habit | None
+) -> Floats:
     """What the level's real change is a sum of: the balance, and the dispatcher's usual answers to it."""
     layout = frame.layout
     hours = layout.minutes / 60
     usual = gaps.mean(gaps.around(supply_nm3_h(frame), origins, -np.arange(layout.steps(BALANCE_SPAN_S))))
     level = balance.level_nm3[:, None]
-    terms = (
+    terms = [
         within(balance.level_nm3, balance.path_nm3, limits) - level,
         balance.path_nm3 - level,
         (balance.supply_nm3_h - usual[:, None]).cumsum(axis=1) * hours[0],
@@ -101,7 +104,11 @@ def level_terms(frame: Frame, origins: np.ndarray, balance: Balance, limits: Lim
         level - limits.middle_nm3,
         gaps.mean(gaps.around(frame[HOLDER], origins, -np.arange(layout.steps(HOUR_S))))[:, None] - level,
         np.full_like(level, limits.room_nm3 / 10),
-    )
+    ]
+    if habit:
+        terms.append(
+            habit.path_nm3(layout, balance.level_nm3, balance.export_nm3_h, balance.path_nm3, limits) - level
+        )
     return gaps.or_else(np.stack(np.broadcast_arrays(*terms), axis=-1))
 
 

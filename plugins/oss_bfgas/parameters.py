@@ -6,6 +6,7 @@ import numpy as np
 
 from oss_bfgas.bands import Band
 from oss_bfgas.frame import Frame, Layout
+from oss_bfgas.habit import Habit
 from oss_bfgas.methods.cascade import Carried, Cascade
 from oss_bfgas.methods.ensemble import Ensemble
 from oss_desktop.sdk import Floats
@@ -31,7 +32,7 @@ class Parameters:
     """With neither an `ensemble` nor a `cascade`, everything stays as it is.
 
     `highest` is each quantity's largest value in training. `level_weights` turn the holder's balance
-    into its expected level.
+    and the dispatchers' `habit` into its expected level.
     """
 
     layout: Layout
@@ -40,6 +41,7 @@ class Parameters:
     level_weights: Floats | None = None
     ensemble: Ensemble | None = None
     cascade: Cascade | None = None
+    habit: Habit | None = None
 
     def forecast(self, frame: Frame, carried: Carried | None) -> Forecast:
         """From the frame's last step."""

@@ -35,7 +35,7 @@ class GasSettings(Settings):
 
 
 class DefaultOptions(Settings):
-    trees: int = Field(80, ge=0, le=1000, title="Boosted trees for each quantity")
+    trees: int = Field(40, ge=0, le=1000, title="Boosted trees for each quantity")
     origins: int = Field(12_000, ge=200, le=50_000, title="Most moments to learn from")
 
 

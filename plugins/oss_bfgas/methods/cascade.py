@@ -119,7 +119,7 @@ class Cascade:
 
     def fully_fed(self, frame: Frame) -> list[str]:
         """The networks whose inputs have all been there lately. The others are running on guesses."""
-        lost = {name for name in frame.layout.schedules if np.isnan(frame.tags.raw(name).value).all()}
+        lost = set(frame.lost_schedules)
         gappy = np.isnan(frame.bridged[:, -frame.layout.steps(SETTLING_S) :]).any(axis=1)
         lost.update(frame.layout.names[row] for row in np.flatnonzero(gappy))
         if NCV in self.networks and lost & self.networks[NCV].variables.keys():

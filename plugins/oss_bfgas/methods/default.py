@@ -12,9 +12,9 @@ from oss_bfgas.frame import Frame
 from oss_bfgas.methods.ensemble import ORIGINS_AT_ONCE, Ensemble, Member, Scaling
 from oss_bfgas.methods.features import Features, features
 from oss_bfgas.methods.pages import nrmse_percent, skill
-from oss_bfgas.methods.paper import fitted_echo
 from oss_bfgas.methods.procedure import TooFewRows, fitted_cascade
 from oss_bfgas.methods.regression import least_absolute
+from oss_bfgas.methods.steady import steady_echo
 from oss_bfgas.methods.study import Study, spread_out
 from oss_bfgas.parameters import disagreement
 from oss_bfgas.settings import DefaultOptions
@@ -23,30 +23,23 @@ from oss_desktop.learning.boosting import fit_trees
 from oss_desktop.sdk import MINUTE_S, Fit, Floats, Table, Training
 
 KNOTS_MIN = (1, 2, 4, 7, 10, 20, 30, 40, 50, 60, 80, 100, 120)
-ORIGIN_EVERY_S = 3 * MINUTE_S  # closer ones say much the same
+ORIGIN_EVERY_S = 5 * MINUTE_S  # closer ones say much the same
 OWN_PENALTY = 60.0
 OTHERS_PENALTY = 400.0
+UNBENT_PENALTY = 3000.0
+SMALL_ERROR = 0.8
 FEWEST_TREE_ROWS, MOST_TREE_ROWS = 16_000, 60_000
 TREE_SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)
 TREES: dict[str, Any] = {
     "objective": "huber",
     "alpha": 1.5,
-    "learning_rate": 0.12,
+    "learning_rate": 0.25,
     "num_leaves": 15,
     "max_depth": 5,
     "min_data_in_leaf": 40,
     "feature_fraction": 0.3,
-    "max_bin": 63,
+    "max_bin": 31,
     "bin_construct_sample_cnt": 2000,
-}
-ECHO = {
-    "layers": 1,
-    "neurons": 100,
-    "radius": 0.85,
-    "input_scaling": 0.015,
-    "inter_scaling": 1,
-    "leak": 0.35,
-    "ridge": 1.0,
 }
 ECHO_SHARES = (0.0, 0.25, 0.5, 0.75)
 STALE = 0.5  # with less than this share of the others' skill, its levels have already drifted
@@ -61,8 +54,8 @@ def train(training: Training) -> Fit:
     training.progress(0.7, "Fitting the reservoirs")
     cascade, levels = None, forecasts
     with suppress(TooFewRows):
-        fitter = partial(fitted_echo, seed=training.seed)
-        cascade, levels = fitted_cascade(study, fitter, lambda task: ECHO, GENERATIONS, training.seed)
+        fitter = partial(steady_echo, seed=training.seed)
+        cascade, levels = fitted_cascade(study, fitter, lambda task: {}, GENERATIONS, training.seed)
     training.progress(0.9, "Calibrating the bands")
     rows: list[tuple[str | float, ...]] = []
     for name, member in members.items():
@@ -136,7 +129,7 @@ def _gathered(frame: Frame, origins: np.ndarray, knots: np.ndarray) -> dict[str,
 
 
 def _part(inputs: Features, rows: np.ndarray) -> Features:
-    return Features(inputs.own[rows], inputs.others[rows], inputs.timed[rows])
+    return Features(*(part[rows] for part in vars(inputs).values()))
 
 
 def _fitted(
@@ -146,12 +139,16 @@ def _fitted(
         [np.abs(part).mean(axis=tuple(range(part.ndim - 1))) for part in vars(inputs).values()]
     )
     size[size < 1e-9] = np.inf  # what never moved in training is not used
-    own = inputs.own.shape[1]
-    scaling = Scaling(own, own + inputs.others.shape[1], size, np.array(np.inf, np.float32))
+    own, gas, others, timed = (part.shape[-1] for part in vars(inputs).values())
+    scaling = Scaling(own, own + gas + others, size, np.array(np.inf, np.float32))
     rows, scale = scaling(inputs), gaps.typical_size(change)
-    penalties = np.full(rows.shape[-1], OWN_PENALTY)
-    penalties[own : scaling.fixed] = penalties[-own:] = OTHERS_PENALTY
-    weights = [least_absolute(rows[:, k], change[:, k] / scale, penalties) for k in range(len(knots))]
+    penalties = np.repeat(
+        [OWN_PENALTY, OTHERS_PENALTY, OWN_PENALTY, OTHERS_PENALTY, UNBENT_PENALTY],
+        [own, gas + others, timed + own, own, gas],
+    )
+    weights = [
+        least_absolute(rows[:, k], change[:, k] / scale, penalties, SMALL_ERROR) for k in range(len(knots))
+    ]
     scaling = replace(scaling, most=2 * np.abs(rows).max(axis=(0, 1)))
     member = Member(scaling, scale, knots, np.array(weights, np.float32))
     linear, _ = member.parts(rows, knots)

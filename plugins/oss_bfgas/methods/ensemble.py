@@ -12,14 +12,16 @@ from oss_desktop.learning.boosting import Trees
 from oss_desktop.sdk import Floats
 
 ORIGINS_AT_ONCE = 200
+TREE_HORIZONS = 40
+LARGEST_MOVE = 30.0  # times the usual one
 
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
     """`size` is the usual size of each input, and `most` a bound on each column, in those units.
 
-    The columns are the quantity's own inputs, the other signals', the timed ones, and then the own ones
-    again in two bent shapes, which let ripple and upsets fade at rates of their own.
+    The columns are the quantity's own inputs, the other signals' and the timed ones. Then come the own ones
+    in two bent shapes, which let ripple and upsets fade at rates of their own, and the gas's moves unbent.
     """
 
     own: int
@@ -30,11 +32,13 @@ class Scaling:
     def __call__(self, inputs: Features) -> np.ndarray:
         """By origin, horizon and column. A wild value of another signal cannot take over."""
         own = inputs.own / self.size[: self.own]
-        others = np.arcsinh(inputs.others / self.size[self.own : self.fixed])
-        rows = np.empty((*inputs.timed.shape[:2], len(self.size) + 2 * self.own), np.float32)
-        rows[..., : self.fixed] = np.hstack([own, others])[:, None]
+        others = np.hstack([inputs.gas, inputs.others]) / self.size[self.own : self.fixed]
+        gas = others[:, : inputs.gas.shape[1]].clip(-LARGEST_MOVE, LARGEST_MOVE)
+        again = np.hstack([np.tanh(own / 1.5), np.arcsinh(np.abs(own)), gas], dtype=np.float32)
+        rows = np.empty((*inputs.timed.shape[:2], len(self.size) + again.shape[1]), np.float32)
+        rows[..., : self.fixed] = np.hstack([own, np.arcsinh(others)], dtype=np.float32)[:, None]
         rows[..., self.fixed : len(self.size)] = inputs.timed / self.size[self.fixed :].astype(np.float32)
-        rows[..., len(self.size) :] = np.hstack([np.tanh(own / 1.5), np.arcsinh(np.abs(own))])[:, None]
+        rows[..., len(self.size) :] = again[:, None]
         return rows.clip(-self.most, self.most, out=rows)
 
     def for_trees(self, rows: np.ndarray, linear: Floats, horizons: np.ndarray) -> np.ndarray:
@@ -66,9 +70,12 @@ class Member:
         linear = np.einsum("ohi,hi->oh", rows, self._by_horizon[horizons - 1]).astype(float)
         if self.trees is None:
             return linear, np.zeros_like(linear)
-        return linear, self.trees.predict(self.scaling.for_trees(rows, linear, horizons)).reshape(
-            linear.shape
+        stride = max(len(horizons) // TREE_HORIZONS, 1)  # neighbours share the correction of their middle one
+        asked = np.arange(stride // 2, len(horizons) + stride // 2, stride).clip(max=len(horizons) - 1)
+        correction = self.trees.predict(
+            self.scaling.for_trees(rows[:, asked], linear[:, asked], horizons[asked])
         )
+        return linear, correction.reshape(len(rows), -1).repeat(stride, axis=1)[:, : len(horizons)]
 
     def change(self, rows: np.ndarray, horizons: np.ndarray) -> Floats:
         linear, correction = self.parts(rows, horizons)

@@ -8,7 +8,7 @@ from scipy import fft
 from oss_bfgas import gaps
 from oss_bfgas.frame import Frame, Layout
 from oss_bfgas.settings import LOOK_BACK_S
-from oss_bfgas.signals import EXPORT, FLARE, HOLDER, SHORTFALL
+from oss_bfgas.signals import BLAST, EXPORT, FLARE, HOLDER, SHORTFALL, TAG
 from oss_desktop.sdk import HOUR_S, MINUTE_S, Floats
 
 OWN_LAGS = 3
@@ -16,6 +16,7 @@ OWN_MEDIANS_MIN = (5, 15, 30, 60, 120, 240, 480, 1440, 2880)
 OWN_MEANS_MIN = (10, 40, 130)
 OTHER_MEANS_MIN = (4, 20, 40, 120)
 OTHER_MEDIANS_MIN = (480,)  # what other signals did over a day or more soon goes stale
+BLAST_STEPS, BLAST_STEP_S = 24, 10 * MINUTE_S
 PLAN_LAGS_MIN = (8, 3, 0, -2, -5, -10, -20, -40)
 MEDIAN_POINTS = 48
 RHYTHM_SPAN_S = 24 * HOUR_S
@@ -27,9 +28,13 @@ DOWNSTREAM = (HOLDER, EXPORT, FLARE, SHORTFALL)  # these follow the gas, and cha
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """`own` and `others` are by origin and input; `timed` is by origin, horizon and input."""
+    """`timed` is by origin, horizon and input, and the rest by origin and input.
+
+    `gas` are the moves of the network's other signals. `others` has the tags, which may be wild.
+    """
 
     own: Floats
+    gas: Floats
     others: Floats
     timed: np.ndarray
 
@@ -55,11 +60,13 @@ def features(frame: Frame, origins: np.ndarray, horizons: np.ndarray) -> dict[st
     own = gaps.or_else(np.concatenate(levels, axis=-1) - starts[..., None])
     rhythms = _rhythms(frame, rows, origins, horizons)
     plans = [_plan(frame, name, origins, horizons) for name in layout.schedules]
+    tags = [row for row in upstream if layout.names[row].startswith(TAG)]
+    others = np.hstack([*moves[tags], _blast_steps(frame, origins)])
     inputs = {}
     for target, name in enumerate(layout.targets):
-        others = moves[[row for row in upstream if row != rows[target]]].swapaxes(0, 1)
+        gas = moves[[row for row in upstream if row not in (rows[target], *tags)]].swapaxes(0, 1)
         timed = np.concatenate([rhythms[target], *plans], axis=-1, dtype=np.float32)
-        inputs[name] = Features(own[target], others.reshape(len(origins), -1), timed)
+        inputs[name] = Features(own[target], gas.reshape(len(origins), -1), others, timed)
     return inputs
 
 
@@ -78,6 +85,14 @@ def _medians(values: Floats, origins: np.ndarray, spans: np.ndarray) -> Floats:
     offsets = np.arange(MEDIAN_POINTS) * -(-spans // MEDIAN_POINTS)
     points = gaps.around(values, origins, -offsets.ravel()).reshape(-1, len(origins), *offsets.shape)
     return gaps.median(np.where(offsets < spans, points, np.nan))
+
+
+def _blast_steps(frame: Frame, origins: np.ndarray) -> Floats:
+    """Each changeover dents the blast, which so tells the stoves' phase better than the gas itself does."""
+    layout = frame.layout
+    count = BLAST_STEPS if BLAST in layout.names else 0
+    offsets = np.arange(-count, 1) * layout.steps(BLAST_STEP_S)
+    return gaps.or_else(np.diff(gaps.around(frame.latest(BLAST), origins, offsets)))
 
 
 def _rhythms(frame: Frame, rows: list[int], origins: np.ndarray, horizons: np.ndarray) -> Floats:

@@ -39,7 +39,7 @@ def selected(
         used = np.append(chromosome, True)[owner]
         gram, moment = grams[:, used][:, :, used], moments[:, used]
         others = gram.sum(axis=0) - gram + RIDGE * np.eye(used.sum())
-        weights = np.linalg.solve(others, moment.sum(axis=0) - moment)
+        weights = np.linalg.inv(others) @ (moment.sum(axis=0) - moment)  # quicker than solving for 120
         squares = power + (weights * (gram @ weights - 2 * moment)).sum(axis=(0, 1))
         return float(np.sqrt(squares.clip(0)).mean()) * (1 + VARIABLE_COST * sum(chromosome))
 

@@ -7,7 +7,8 @@ import numpy as np
 from oss_bfgas import gaps
 from oss_bfgas.bands import Band
 from oss_bfgas.frame import Frame
-from oss_bfgas.holder import Balance, expected_level, level_terms
+from oss_bfgas.habit import Habit
+from oss_bfgas.holder import Balance, expected_level, level_terms, unmetered_draw
 from oss_bfgas.limits import Limits
 from oss_bfgas.methods.cascade import Cascade
 from oss_bfgas.methods.ensemble import Ensemble
@@ -16,7 +17,7 @@ from oss_bfgas.methods.regression import least_absolute
 from oss_bfgas.methods.survey import completed_settings, whole_frame
 from oss_bfgas.parameters import Parameters, possible
 from oss_bfgas.settings import GasSettings
-from oss_bfgas.signals import HOLDER, title
+from oss_bfgas.signals import EXPORT, HOLDER, title
 from oss_desktop.sdk import Figure, Fit, Floats, Refusal, Training
 
 CHECKED_VALUES = 60_000  # origins times horizons
@@ -65,21 +66,28 @@ class Study:
         highest = {name: float(np.nanquantile(frame[name], 0.999)) for name in frame.layout.targets}
         forecasts = possible(frame, origins, forecasts, highest)
         settings = completed_settings(frame, self.given)
-        level_weights = None
+        level_weights, habit = None, None
         if HOLDER in frame.layout.names and (limits := Limits.of(settings)):
-            forecasts[HOLDER], level_weights = self._holder(forecasts, limits, bool(ensemble or cascade))
+            if ensemble:
+                export = frame[EXPORT] if EXPORT in frame.layout.names else unmetered_draw(frame, limits)
+                habit = Habit.fit(frame, export, limits)
+            forecasts[HOLDER], level_weights = self._holder(
+                forecasts, limits, habit, bool(ensemble or cascade)
+            )
             pages = (*pages, limits_page(self.given, settings))
         bands = {name: Band.fit(frame, name, origins, forecast) for name, forecast in forecasts.items()}
 
-        parameters = Parameters(frame.layout, bands, highest, level_weights, ensemble, cascade)
+        parameters = Parameters(frame.layout, bands, highest, level_weights, ensemble, cascade, habit)
         pages = (*error_pages(frame, origins, forecasts), *pages)
         return Fit(parameters, pages, settings.model_dump(exclude_none=True))
 
-    def _holder(self, forecasts: dict[str, Floats], limits: Limits, learns: bool) -> tuple[Floats, Floats]:
+    def _holder(
+        self, forecasts: dict[str, Floats], limits: Limits, habit: Habit | None, learns: bool
+    ) -> tuple[Floats, Floats]:
         """The level as forecast for each half of the origins by the other, and the weights from all."""
         frame, origins = self.frame, self.checked
         balance = Balance.of(frame, origins, forecasts, limits)
-        terms = level_terms(frame, origins, balance, limits)
+        terms = level_terms(frame, origins, balance, limits, habit)
         change = frame.ahead(HOLDER, origins) - balance.level_nm3[:, None]
 
         def fitted(rows: np.ndarray) -> Floats:
@@ -87,7 +95,7 @@ class Study:
             for step in range(len(weights) if learns else 0):
                 scale = gaps.typical_size(change[:, step])
                 inputs, target = terms[rows, step] / scale, change[rows, step] / scale
-                weights[step] = least_absolute(inputs, target, np.full(terms.shape[-1], 3.0))
+                weights[step] = least_absolute(inputs, target, np.full(terms.shape[-1], 3.0), 0.4)
             return weights
 
         first = np.arange(len(origins)) < len(origins) // 2

@@ -29,6 +29,15 @@ def test_a_tag_that_arrives_late_cannot_leak_the_future(gas):
     assert skills(gas.fit(History(tags=tags)))["Gas flow"] < 0.06
 
 
+def test_the_blast_tells_the_stoves_phase_when_the_gas_is_too_noisy_to(gas):
+    rng, time = np.random.default_rng(0), 600.0 * np.arange(3000)
+    changing = np.isin(np.arange(3000), rng.choice([6, 7], 500, p=[0.8, 0.2]).cumsum())
+    tags = {"bfg_ncv": Series.of(time, 3.3 - 0.04 * changing + rng.normal(0, 0.01, 3000))}
+    blast = {"blast_flow": Series.of(time, 300_000 - 10_000 * changing + rng.normal(0, 500, 3000))}
+    alone, helped = (skills(gas.fit(History(tags=its)))["Calorific value"] for its in (tags, tags | blast))
+    assert helped > alone + 0.01
+
+
 def test_the_same_data_gives_the_same_model(gas, later):
     history = gas.only(later, "bfg_flow", "blast_flow", every=2)
     assert gas.fit(history).content == gas.fit(history).content
