@@ -22,6 +22,8 @@ from oss_desktop.engine.messages import Enter, Entry, Snapshot
 from oss_desktop.engine.site import DEMO_PLANT, Site
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.event_loop import COLLECT_EVERY_MS, collect_garbage
+from oss_desktop.shell.pages import ENGINEERING
+from oss_desktop.shell.turns import Turns
 from oss_desktop.shell.window import Window
 
 IDLE_S, BUSY_S, BEAT_MS, SAMPLE_EVERY_S = 8.0, 20.0, 5, 0.13
@@ -55,13 +57,13 @@ def visit(window: Window, name: str) -> tuple[float, float]:
     """The longest turn of the event loop, and all turns together, until the page is whole. In CPU ms."""
     loop, turns, start = QEventLoop(), [], time.thread_time()
     window.show_page(name)
-    page, whole_for = window.page(name), 0
+    whole_for = 0
     while whole_for < SETTLING_TURNS:
         turns.append(1000 * (time.thread_time() - start))
         time.sleep(BEAT_MS / 1000)
         start = time.thread_time()
         loop.processEvents()
-        whole = page.isVisible() and page.view_pane.view and page.trends.shown and not page.turns.waiting
+        whole = window.placeholder.isHidden() and not any(t.waiting for t in window.findChildren(Turns))
         whole_for = whole_for + 1 if whole else 0
     return max(turns), sum(turns)
 
@@ -72,6 +74,12 @@ def page_changes(window: Window, desk: Desk) -> Iterator[Result]:
         name = f"{which} visit to a station page"
         yield Result(f"{name}: longest turn of the event loop, CPU time", longest, "ms", goal="at most 100")
         yield Result(f"{name}: all its turns, CPU time", total, "ms")
+
+
+def engineering_pages(window: Window) -> Iterator[Result]:
+    for page in ENGINEERING:
+        name = f"First visit to {page}: longest turn of the event loop, CPU time"
+        yield Result(name, visit(window, page)[0], "ms", goal="at most 100")
 
 
 def engineering(folder: Path, stop: threading.Event) -> None:
@@ -154,6 +162,7 @@ def run() -> Iterator[Result]:
             yield from busy(window, desk)
             stop.set()
             work.result()
+            yield from engineering_pages(window)
         finally:
             stop.set()
             window.close()

@@ -83,11 +83,11 @@ def expected(snapshot: Snapshot, unit: Unit) -> list[Expected]:
 
 
 def worded(action: Action) -> str:
-    if action.unit == "min" and action.amount is not None:
-        if action.amount < 2 and action.amount % 1:
-            action = replace(action, amount=max(1, round(action.amount * MINUTE_S)), unit="s")
+    if action.unit == "min" and (minutes := action.amount) is not None:
+        if minutes < 2 and minutes % 1:
+            action = replace(action, amount=max(1, round(minutes * MINUTE_S)), unit="s")
         elif action.name == "wait":
-            action = replace(action, amount=round(action.amount))
+            action = replace(action, amount=round(minutes))
     return str(action).replace("Nm3", "Nm³")
 
 

@@ -16,6 +16,7 @@ from oss_desktop.widgets.plot import ThemedPlot
 from oss_desktop.widgets.table import DataTable
 
 _MOST_LABELS = 24
+_SMOOTH_UP_TO = 2000  # points; a longer line is drawn one device pixel wide, for speed
 
 
 class FigureView(QWidget):
@@ -63,7 +64,7 @@ class _LinePlot(ThemedPlot):
                 np.asarray(line.y, float),
                 name=html.escape(line.label),
                 connect="finite",
-                antialias=len(line.x) < 2000,
+                antialias=len(line.x) < _SMOOTH_UP_TO,
                 **({"pen": None, "symbol": "o", "symbolSize": 5, "symbolPen": None} if line.points else {}),
             )
             for line in figure.lines
@@ -78,7 +79,7 @@ class _LinePlot(ThemedPlot):
             if line.points:
                 item.setSymbolBrush(theme.faded(colour, 0.7))
             else:
-                item.setPen(colour)
+                item.setPen(colour, width=self.devicePixelRatio() if len(line.x) < _SMOOTH_UP_TO else 1)
 
 
 class _BarPlot(ThemedPlot):

@@ -112,7 +112,8 @@ def _ridge(penalty: float, rows: Floats, measured: Floats) -> Regression:
     ranges = _ranges(rows, measured)
     design = ranges.design(rows)
     gram = design.T @ design + penalty * np.eye(design.shape[1])
-    return replace(ranges, weights=np.linalg.solve(gram, design.T @ (measured - ranges.level)))
+    weights = np.linalg.solve(gram, design.T @ (measured - ranges.level))
+    return replace(ranges, weights=weights.astype(np.float64))
 
 
 def _boosted(linear: Fitter, seed: int, rows: Floats, measured: Floats) -> Regression:

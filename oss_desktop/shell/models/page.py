@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
 
 from oss_desktop.sdk import Figure, Model, Unit
-from oss_desktop.sdk.digits import number
+from oss_desktop.sdk.digits import decimals_for, number
 from oss_desktop.shell.background import Background
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.models import shelf
@@ -155,7 +155,9 @@ class ModelsPage(QWidget):
             model.method,
             f"{theme.SHAPES['medium']} twin, {heats}" if model.simulated else f"plant, {heats}",
             shelf.period(model, zone),
-            f"{number(main.mae)} {main.unit} in {main.name}" if main and main.answered else "–",
+            f"{number(main.mae, decimals_for(main.mae, 3))} {main.unit} in {main.name}"
+            if main and main.answered
+            else "–",
             f"{main.coverage:.0%}" if main and main.answered else "–",
             "".join(f"{record.body['change']} by {record.who}" for record in records[-1:]),
         )

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import tzinfo
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import pyqtgraph as pg
@@ -46,13 +46,11 @@ class QualityStep(Step):
             DataTable((), "No row was dropped or doubted."),
             QPlainTextEdit(readOnly=True),
         )
-        self.plots, self.tabs = _SignalPlots(desk.plant.timezone), QTabWidget()
+        self.tabs, self._signals = QTabWidget(), column(self.table)
         self.notes.setMaximumHeight(90)
         signals, report = QWidget(), QWidget()
-        self.plots.setToolTip("A long signal is thinned for the plot, which keeps its extremes.")
-        signals.setLayout(layout := column(self.table, self.plots))
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
+        signals.setLayout(self._signals)
+        self._signals.setStretch(0, 1)
         save = Button(
             "Save every line…", lambda: ask_to_save(self, "Save the report", "csv", self.save_report)
         )
@@ -61,6 +59,14 @@ class QualityStep(Step):
         self.tabs.addTab(report, "")
         self.setLayout(column(Panel("", self.summary, self.warnings, self.absent, self.tabs)))
         self.table.chosen.connect(self._plot)
+
+    @cached_property
+    def plots(self) -> "_SignalPlots":
+        """Made when the first data comes, in another turn of the event loop than the rest."""
+        plots = _SignalPlots(self.desk.plant.timezone)
+        plots.setToolTip("A long signal is thinned for the plot, which keeps its extremes.")
+        self._signals.addWidget(plots, 1)
+        return plots
 
     def prepare(self, ready: Callable[[], object]) -> None:
         self.run(partial(work.surveyed, replace(self.plan)), self._show, ready)
