@@ -24,6 +24,7 @@ from oss_desktop.store.keeper import Keeper
 
 MOST_REPLAYS = 8
 RETRY_S = 5.0
+COLD_PATIENCE = 4  # until its first advice, a plugin may be importing large libraries from a cold disk
 HUNG = "The plugin stopped answering and was shut out. Tell your integrator; a restart tries it again."
 
 log = logging.getLogger(__name__)
@@ -148,7 +149,8 @@ class Host:
 
     def _replace_hung(self) -> None:
         for name, worker in list(self._workers.items()):
-            if worker.slot.busy_s > self._hang_s and not worker.stopped and not worker.quarantine:
+            limit_s = self._hang_s * (1 if worker.warm else COLD_PATIENCE)
+            if worker.slot.busy_s > limit_s and not worker.stopped and not worker.quarantine:
                 if _waits_for_store(worker):
                     worker.slot.__enter__()  # the plugin's time starts again
                     continue

@@ -49,7 +49,7 @@ class Worker(threading.Thread):
         self.place, self.slot, self.quarantine, self.opening = place, slot, quarantine, opening
         self.attention = Attention()
         self.orders: deque[Order] = deque()
-        self.stopped = False
+        self.stopped = self.warm = False
         self._send = send
         self._mode = mode_of(place.entry)
         self._post = place.keeper.posts[place.name] if place.keeper else None
@@ -111,6 +111,7 @@ class Worker(threading.Thread):
             if self._until_tick() <= 0:
                 self._ticked, self._news = time.monotonic(), False
                 self._report(advising.tick(self._blank(""), self.attention))
+                self.warm = True
         if more or (isinstance(feed, Playback) and feed.hurried):
             return 0.0
         return min(self._until_tick(), VIEWER_ROUND_S if isinstance(feed, Following) else TICK_S)

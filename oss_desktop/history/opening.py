@@ -24,7 +24,6 @@ def _through_importer(path: Path, signals: Signals, zone: str, strict: OtherLayo
     from oss_desktop.history.importer import import_files
     from oss_desktop.history.mapping import FileMapping
     from oss_desktop.history.questions import Question
-    from oss_desktop.history.report import Fate
 
     try:
         imported = import_files([path], FileMapping(timezone=zone), signals)
@@ -35,6 +34,6 @@ def _through_importer(path: Path, signals: Signals, zone: str, strict: OtherLayo
     except Refusal:
         raise strict from None
     for finding in imported.report.findings:
-        if finding.fate is Fate.DROPPED and finding.reason != "an exact repeat":
+        if not finding.harmless:
             raise Refusal(f"{finding}. Correct it, or let `oss-desktop import` leave it out.")
     return imported.history

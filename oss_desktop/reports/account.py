@@ -32,7 +32,7 @@ from oss_desktop.sdk import (
     Tags,
     Trend,
 )
-from oss_desktop.widgets.words import number
+from oss_desktop.sdk.digits import number
 
 MOST_STEPS = 60
 MOST_MARKS = 40

@@ -12,7 +12,7 @@ import jinja2
 from oss_desktop.reports.document import Cell, Report
 from oss_desktop.reports.drawing import WIDTH_PX, Drawn, height_of, picture
 from oss_desktop.sdk import Table
-from oss_desktop.widgets.words import number
+from oss_desktop.sdk.digits import number
 
 
 def write_html(report: Report, path: Path) -> None:

@@ -62,7 +62,7 @@ def test_plugins_that_fail_on_import_raise_or_hang_leave_the_others_advising(fau
         "hanging": "stopped answering",
         "spinning": "stopped answering",
     }
-    with Running(site, hang_s=6) as plant:
+    with Running(site, hang_s=5) as plant:
         for station, cause in causes.items():
             snapshot = plant.until(station, lambda snapshot: snapshot.failure)
             assert cause in snapshot.failure
