@@ -52,6 +52,9 @@ class EafSettings(Settings):
     extra_blow_cost: float = Field(
         default=0.55, ge=0, le=10, title="Cost of another blow (ending under aim costs 1)"
     )
+    scheduled_extra_blows: float = Field(
+        default=0.5, ge=0, le=1, title="Chance of another blow past which it costs double"
+    )
     overblow_cost: float = Field(
         default=4.0, ge=1, le=100, title="Cost of an overblow (ending under aim costs 1)"
     )

@@ -45,4 +45,7 @@ class Planner:
         reach = half_width / (outlook.potential(0) - outlook.potential(1))
         doses = np.maximum(plain + reach * TRIED, self._settings.smallest_blow_nm3)
         below = outlook.chances_below(self._edges, doses[:, None], half_width)
-        return doses, self._costs[-1] - below @ np.diff(self._costs)
+        # At a flat price, a furnace that scatters widely would blow nearly every heat twice.
+        again = 1 - below[:, -len(ABOVE_AIM) - 1]
+        delay = self._settings.extra_blow_cost * np.maximum(again - self._settings.scheduled_extra_blows, 0)
+        return doses, self._costs[-1] - below @ np.diff(self._costs) + delay

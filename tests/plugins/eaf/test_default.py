@@ -45,6 +45,22 @@ def test_mistyped_oxygen_hardly_moves_the_dose(unit, history, heat):
     assert spoiled.melted().advice().action.amount == pytest.approx(clean, rel=0.03)
 
 
+def test_a_furnace_that_scatters_widely_does_not_blow_most_heats_twice(unit, history, heat):
+    rows = history.rows
+    scatter = np.random.default_rng(0).lognormal(0, 0.15, len(rows.value))
+    value = np.where((rows.signal == "oxygen") & (rows.value > 20), rows.value * scatter, rows.value)
+    model = train(unit, History(rows._replace(value=value)), Recipe()).model
+
+    def chances(**settings):
+        melt = heat()
+        melt.station = Station(unit, model, settings)
+        return melt.melted().advice().figures
+
+    assert chances(scheduled_extra_blows=1)["chance_another_blow"] > 0.57
+    assert chances()["chance_another_blow"] < 0.52
+    assert chances()["chance_overblown"] < 0.03
+
+
 def test_mass_carbon_and_oxygen_are_enough_for_a_furnace_of_another_size(unit, heat):
     rows = simulate(unit, Simulation(unit.settings(heat_mass_kg=48_000, oxygen_flow_nm3_min=80), 80)).rows
     bare = History(rows.take(np.isin(rows.signal, ["mass", "analysis.C", "oxygen"])))
