@@ -17,6 +17,7 @@ TERMS = (
     "Lining soak, 60 min",
     "Soak of a ladle that stood empty, 20 min",
     "Soak of a ladle that stood empty, 60 min",
+    "Time standing idle (min)",
     "Arc energy (MWh)",
     "Arc time (min)",
     "Arc starts",
@@ -25,12 +26,14 @@ TERMS = (
     "Any addition (t)",
     "Addition not yet melted (t)",
 )
-CLOCK, ENERGY, ARC_TIME, STARTS, ADDED = 0, 6, 7, 8, 11
-LOSSES = slice(0, 6)
+CLOCK, IDLE, ENERGY, ARC_TIME, STARTS, ADDED = 0, 6, 7, 8, 9, 12
+UNMIXED_ENERGY = slice(10, 12)
 SOAK_MIN = np.array([5.0, 20.0, 60.0, 20.0, 60.0])
+SOAK_RATES = -1 / SOAK_MIN
 MIXING_MIN = np.array([0.7, 3.0])[:, None, None]
 MELTING_MIN = 1.5
 LINING_COOLS_MIN = 120.0
+IDLE_AFTER_S = 12 * MINUTE_S  # with nothing done for this long, the stirring may be off
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class Balance:
 
     `first_c` and `first_spread` describe the first probe of a heat, and `chill` the usual ladle.
     The shares are of probes that are false, and that follow a jump of about `jump_c` that no signal explains.
+    `longest_gap_min` is how far from a probe training gives grounds to carry the balance.
     """
 
     weights: np.ndarray
@@ -62,6 +66,7 @@ class Balance:
     first_c: float
     first_spread: float
     noise: Noise
+    longest_gap_min: float
     false_share: float = 0.01
     jump_share: float = 0.005
     jump_c: float = 25.0
@@ -80,19 +85,19 @@ class Balance:
         minutes = (np.array(times)[:, None] - course.began) / MINUTE_S
         rows = np.zeros((len(minutes), len(self.weights)))
         rows[:, :1] = minutes
-        rows[:, 1:6] = SOAK_MIN * -np.expm1(-minutes / SOAK_MIN)
-        rows[:, 4:6] *= (
-            0.0 if math.isnan(course.past.empty_min) else chill_of(course.past.empty_min) - self.chill
-        )
+        chill = 0.0 if math.isnan(course.past.empty_min) else chill_of(course.past.empty_min) - self.chill
+        rows[:, 1:6] = np.expm1(minutes * SOAK_RATES) * (SOAK_MIN * (-1.0, -1.0, -1.0, -chill, -chill))
+        for since, until in course.pauses(IDLE_AFTER_S):
+            if since < max(times):
+                rows[:, IDLE] += [min(max(time - since, 0.0), until - since) / MINUTE_S for time in times]
         if course.arcs:
-            start, length, power = np.array(self._periods(course, now)).T
+            periods = np.array([(*period, 1.0, 1 / period[1]) for period in self._periods(course, now)])
+            start, length, power = periods.T[:3]
             since_start = np.maximum(minutes - start, 0.0)
             burnt = np.minimum(since_start, length)
-            rows[:, ENERGY] = burnt @ power
-            rows[:, ARC_TIME] = burnt.sum(axis=1)
-            rows[:, STARTS] = (burnt / length).sum(axis=1)
+            rows[:, ENERGY : STARTS + 1] = burnt @ periods[:, 2:]
             unmixed = np.exp((burnt - since_start) / MIXING_MIN) - np.exp(-since_start / MIXING_MIN)
-            rows[:, 9:11] = ((MIXING_MIN * unmixed) @ power).T
+            rows[:, UNMIXED_ENERGY] = ((MIXING_MIN * unmixed) @ power).T
         if course.additions:
             tonnes = np.zeros((len(course.additions), len(self.weights) - ADDED))
             for row, addition in enumerate(course.additions):

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from oss_desktop.sdk import MINUTE_S, Heat, Sample
@@ -45,6 +46,20 @@ class Course:
     @property
     def added(self) -> float:
         return self.additions[-1].time if self.additions else -math.inf
+
+    def unended_arc(self, since: float, until: float) -> Arc | None:
+        """An arc that may have stopped at any time between those two, for all that the signals say."""
+        for arc in self.arcs:
+            unended = math.isnan(arc.mwh) and arc.end - arc.start > LONGEST_ARC_S
+            if unended and arc.start < until and since < arc.start + LONGEST_ARC_S:
+                return arc
+        return None
+
+    def pauses(self, after_s: float) -> list[tuple[float, float]]:
+        """The spans in which there had been no probe, arc or addition for that long. The last has no end."""
+        work = [sample.time for sample in self.probes + self.additions] + [arc.start for arc in self.arcs]
+        pairs = pairwise([*sorted(work), math.inf])
+        return [(done + after_s, resumed) for done, resumed in pairs if resumed - done > after_s]
 
     def before(self, time: float) -> "Course":
         """The course without what happened from that time on."""

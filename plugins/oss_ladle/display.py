@@ -67,6 +67,7 @@ def _trail(forecast: Forecast) -> Curve:
     step = max((edges[-1] - edges[0]) / TRAIL_POINTS, 10.0)
     times, values = [], []
     for probe, end in zip(probes, edges[1:], strict=True):
+        end = min(end, probe.time + estimate.model.balance.longest_gap_min * MINUTE_S)
         span = np.append(np.arange(probe.time, end, step), end)
         level = np.full(len(span), probe.value)
         if estimate.model.follows:

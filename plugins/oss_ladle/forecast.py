@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from oss_desktop.sdk import HOUR_S, MINUTE_S, Heat, Prediction
-from oss_ladle.course import Course
+from oss_ladle.course import LONGEST_ARC_S, Course
 from oss_ladle.parameters import Learned, Parameters, Transport
 from oss_ladle.probes import track
 from oss_ladle.residual import inputs
@@ -30,8 +30,23 @@ class Estimate:
         self.last = (self.track.accepted or course.probes)[-1] if model.follows else course.probes[-1]
 
     @property
-    def usable(self) -> bool:
+    def probed(self) -> bool:
         return bool(self.track.accepted) or not self.model.follows
+
+    @property
+    def usable(self) -> bool:
+        return self.probed and not self.lost
+
+    @property
+    def lost(self) -> str | None:
+        """Why the last probe no longer says what the temperature is."""
+        age_min = (self.now - self.last.time) / MINUTE_S
+        if age_min > self.model.balance.longest_gap_min:
+            return f"The last good probe is {age_min:.0f} min old, too old to estimate from."
+        arc = self.course.unended_arc(self.last.time, self.now)
+        if arc and self.now - arc.start > LONGEST_ARC_S:
+            return "The arc was reported on for over 40 minutes, so the temperature is not known."
+        return None
 
     @cached_property
     def _residual(self) -> float:
@@ -44,7 +59,9 @@ class Estimate:
     def unknown_mwh(self) -> float:
         """The energy since the last probe that is reckoned from the arc's time, not reported."""
         arcs = [arc for arc in self.course.arcs if math.isnan(arc.mwh) and arc.end > self.last.time]
-        return sum(min(arc.end, self.now) - arc.start for arc in arcs) / HOUR_S * self.model.balance.power_mw
+        since = self.last.time
+        spans = (min(arc.end, self.now, arc.start + LONGEST_ARC_S) - max(arc.start, since) for arc in arcs)
+        return sum(max(span, 0.0) for span in spans) / HOUR_S * self.model.balance.power_mw
 
     @cached_property
     def new_materials(self) -> dict[str, float]:
@@ -57,7 +74,8 @@ class Estimate:
 
     @cached_property
     def _doubt(self) -> float:
-        energy = 0.15 * self.unknown_mwh * self.model.balance.gain(self.course)
+        probed_under_arc = self.course.arcing and self.course.arcs[-1].start < self.last.time
+        energy = (0.7 if probed_under_arc else 0.15) * self.unknown_mwh * self.model.balance.gain(self.course)
         return self.track.doubt + energy**2 + (NEW_MATERIAL_C_PER_T * sum(self.new_materials.values())) ** 2
 
     def value(self, time: float) -> float:

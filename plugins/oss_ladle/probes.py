@@ -5,14 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from oss_desktop.sdk import Floats, Sample
-from oss_ladle.balance import ADDED, CLOCK, ENERGY, Balance, Noise
+from oss_desktop.sdk import MINUTE_S, Floats, Sample
+from oss_ladle.balance import ADDED, CLOCK, ENERGY, IDLE, Balance, Noise
 from oss_ladle.course import Course
 
 FALSE_LOW, FALSE_HIGH = 0.8 / 150, 0.2 / 150  # densities per °C: a probe in slag or pulled early reads low
 UNMIXED = 4.0  # how much likelier a jump is after the first probe, when the bath may not be mixed yet
 UNUSUAL_START = 0.1  # the share of heats whose first probe comes from a far wider spread
+IDLE_DOUBT = 0.6  # of what standing idle saves, since no signal says whether the stirring was off
 MOST_READINGS, LEAST_LOG_ODDS, SERIOUS_ODDS, SAME_C = 4, -9.0, 0.2, 3.0
+
+Step = tuple[float, float, float, float]  # minutes, MWh, tonnes, and a spread in °C beside what those bring
 
 
 class Belief(NamedTuple):
@@ -31,11 +34,11 @@ class Belief(NamedTuple):
     rg: float
     gg: float
 
-    def later(self, minutes: float, mwh: float, tonnes: float, noise: Noise) -> "Belief":
+    def later(self, minutes: float, mwh: float, tonnes: float, unsure_c: float, noise: Noise) -> "Belief":
         offset, rate, gain, oo, ro, go, rr, rg, gg = self
         new_ro, new_go = ro + minutes * rr + mwh * rg, go + minutes * rg + mwh * gg
         oo += minutes * (ro + new_ro) + mwh * (go + new_go)
-        oo += noise.per_minute * minutes + noise.per_mwh * mwh + noise.per_tonne * tonnes
+        oo += noise.per_minute * minutes + noise.per_mwh * mwh + noise.per_tonne * tonnes + unsure_c**2
         return Belief(offset + minutes * rate + mwh * gain, rate, gain, oo, new_ro, new_go, rr, rg, gg)
 
     def measured(self, surprise: float, variance: float, doubt: float = 0.0) -> tuple[float, "Belief"]:
@@ -82,23 +85,24 @@ def track(balance: Balance, course: Course, times: Sequence[float], now: float) 
     probes, noise = course.probes, balance.noise
     terms = balance.terms(course, [*(probe.time for probe in probes), *times], now)
     modelled = (terms @ balance.weights).tolist()
-    causes = terms[:, (CLOCK, ENERGY, ADDED)].tolist()
-    start = Belief(
-        balance.first_c - modelled[0], 0, 0, balance.first_spread**2, 0, 0, noise.rate, 0, noise.gain
-    )
-    readings, before = [Reading(0.0, start, (), ())], causes[0]
-    for index, probe in enumerate(probes):
+    doubted = IDLE_DOUBT * abs(balance.weights.item(IDLE))
+    causes = [(row[CLOCK], row[ENERGY], row[ADDED], doubted * row[IDLE]) for row in terms.tolist()]
+    first = _fresh_start(balance, course)
+    spread = balance.first_spread * (2 if first else 1)
+    start = Belief(balance.first_c - modelled[first], 0, 0, spread**2, 0, 0, noise.rate, 0, noise.gain)
+    readings, before = [Reading(0.0, start, (), ())], causes[first]
+    for index, probe in enumerate(probes[first:], first):
         step, before = _step(before, causes[index]), causes[index]
         offset = probe.value - modelled[index]
         options = [option for reading in readings for option in _read(reading, index, step, offset, balance)]
-        readings = _likeliest(options)
+        readings = _likeliest(options) if len(options) > 1 else options
     best = readings[0]
     rivals = [(math.exp(r.log_odds - best.log_odds), r.belief.offset - best.belief.offset) for r in readings]
     doubt = sum(odds * apart**2 for odds, apart in rivals if odds > SERIOUS_ODDS)
     ahead = [best.belief.later(*_step(before, cause), noise) for cause in causes[len(probes) :]]
     return Track(
         accepted=[probes[index] for index in best.true],
-        rejected=[probe for index, probe in enumerate(probes) if index not in best.true],
+        rejected=[probe for index, probe in enumerate(probes[first:], first) if index not in best.true],
         reading=best,
         terms=terms,
         modelled=modelled,
@@ -108,9 +112,16 @@ def track(balance: Balance, course: Course, times: Sequence[float], now: float) 
     )
 
 
-def _read(
-    reading: Reading, index: int, step: tuple[float, float, float], offset: float, balance: Balance
-) -> Iterator[Reading]:
+def _fresh_start(balance: Balance, course: Course) -> int:
+    """The latest probe that those before it say nothing about."""
+    for index in range(len(course.probes) - 1, 0, -1):
+        since, until = course.probes[index - 1].time, course.probes[index].time
+        if until - since > balance.longest_gap_min * MINUTE_S or course.unended_arc(since, until):
+            return index
+    return 0
+
+
+def _read(reading: Reading, index: int, step: Step, offset: float, balance: Balance) -> Iterator[Reading]:
     """The next probe is true; or it is true and follows a jump; or it is false."""
     log_odds, belief, true, surprises, jumps = reading
     belief = belief.later(*step, balance.noise)
@@ -145,5 +156,5 @@ def _likeliest(options: list[Reading]) -> list[Reading]:
     return [best, *rivals][:MOST_READINGS]
 
 
-def _step(before: list[float], after: list[float]) -> tuple[float, float, float]:
-    return max(after[0] - before[0], 0.0), max(after[1] - before[1], 0.0), max(after[2] - before[2], 0.0)
+def _step(before: Step, after: Step) -> Step:
+    return after[0] - before[0], after[1] - before[1], after[2] - before[2], after[3] - before[3]

@@ -6,7 +6,7 @@ import statistics
 import numpy as np
 
 from oss_desktop.sdk import MINUTE_S, Floats
-from oss_ladle.balance import ARC_TIME, ENERGY, TERMS, Balance
+from oss_ladle.balance import ARC_TIME, ENERGY, TERMS, UNMIXED_ENERGY, Balance
 from oss_ladle.course import Course
 from oss_ladle.probes import Track
 
@@ -85,4 +85,4 @@ def inputs(course: Course, tracked: Track, now: float) -> Floats:
         last.value,
         reading.belief.gain,
     )
-    return np.concatenate([own, then[9:11], total - then, total])
+    return np.concatenate([own, then[UNMIXED_ENERGY], total - then, total])

@@ -11,7 +11,7 @@ from oss_ladle.course import Course, course_of
 from oss_ladle.display import display
 from oss_ladle.forecast import Estimate, Forecast, Journey
 from oss_ladle.ledger import Ledger
-from oss_ladle.limits import reason_for_no_action, reason_to_measure
+from oss_ladle.limits import reason_for_no_action, reason_for_no_estimate, reason_to_measure, stuck_arc
 from oss_ladle.parameters import Learned, Parameters, Transport
 from oss_ladle.planning import MEASURE, Plan, wait
 from oss_ladle.settings import LadleSettings
@@ -39,7 +39,8 @@ class LadleTracker:
             probe, arrivals = heat.latest("temperature"), heat.all("caster_temperature")
             if probe and probe.time > probed:
                 probed = probe.time
-                self._learn_probe(heat, probe)
+                if len(heat.all("temperature")) > 1:
+                    self._learn_probe(heat, probe)
             if arrivals and arrived < heat.opened and learned.transport:
                 arrived = arrivals[0].time
                 self._learn_arrival(heat, arrivals[0], learned.transport)
@@ -67,7 +68,8 @@ class LadleTracker:
         minutes = (arrival.time - trip.start) / MINUTE_S
         if not estimate.usable or not 0 < minutes < LONGEST_WAY_MIN:
             return
-        then = heat.as_of(course.departed)
+        plans = tuple(sample for sample in heat.log if sample.signal == "casting_time")
+        then = Heat(heat.id, plans).as_of(course.departed)
         journey = Journey(estimate, transport, then, course.departed, self._settings.travel_min)
         value, spread = journey.arrival(course.departed)
         drops = transport.drops
@@ -80,15 +82,26 @@ class LadleTracker:
         if not course.probes:
             return None
         forecast = Forecast(self._model, self.learned, heat, course, now, self._settings.travel_min)
-        return forecast if forecast.estimate.usable else None
+        return forecast if forecast.estimate.probed else None
 
     def advise(self, known: Known, heat: Heat, trying: Action | None) -> Advice:
         now, course = known.now, course_of(heat, self.learned.ledger)
         forecast = self._forecast(heat, course, now)
         if forecast is None:
-            return _without_a_probe(heat, course)
+            return _without_a_probe(heat, course, now)
+        unknown = reason_for_no_estimate(heat, forecast, self._settings)
         if heat.all("caster_temperature"):
-            return Advice(abstained="The ladle has reached the caster.", predictions=_arrived(forecast, heat))
+            return Advice(
+                () if unknown else _arrived(forecast, heat), abstained="The ladle has reached the caster."
+            )
+        advice = self._advice(heat, forecast, trying)
+        if unknown:  # losing track of a cold ladle must not clear its alarm
+            warnings = _rejections(heat, forecast.estimate.track.rejected)
+            return replace(_without_an_estimate(course, now, unknown, warnings), margins=advice.margins)
+        return advice
+
+    def _advice(self, heat: Heat, forecast: Forecast, trying: Action | None) -> Advice:
+        now, course = forecast.now, forecast.course
         estimate, journey, settings = forecast.estimate, forecast.journey, self._settings
         target, warnings = heat.value("target_temperature"), _warnings(heat, forecast)
         abstained = reason_for_no_action(heat, estimate, journey)
@@ -130,7 +143,10 @@ class LadleTracker:
 
     def display(self, known: Known, heat: Heat, advice: Advice) -> Display:
         course = course_of(heat, self.learned.ledger)
-        return display(heat, course, self._forecast(heat, course, known.now), advice, self._settings)
+        forecast = self._forecast(heat, course, known.now)
+        if forecast and reason_for_no_estimate(heat, forecast, self._settings):
+            forecast = None
+        return display(heat, course, forecast, advice, self._settings)
 
 
 def _is_wild(error: float, half_width: float) -> bool:
@@ -159,14 +175,22 @@ def _arrived(forecast: Forecast, heat: Heat) -> tuple[Prediction, ...]:
     return *forecast.temperatures([forecast.now], departed), journey.prediction(departed)
 
 
-def _without_a_probe(heat: Heat, course: Course) -> Advice:
+def _without_a_probe(heat: Heat, course: Course, now: float) -> Advice:
     warnings = _rejections(heat, course.probes)
     if course.departed is not None:
         return Advice(
             abstained="The ladle left without a good probe. Warn the caster.", warnings=tuple(warnings)
         )
+    return _without_an_estimate(course, now, "There is no good probe to estimate from.", warnings)
+
+
+def _without_an_estimate(course: Course, now: float, reason: str, warnings: Sequence[str]) -> Advice:
+    if course.departed is not None:
+        return Advice(abstained=f"{reason} Warn the caster.", warnings=tuple(warnings))
+    if stuck := stuck_arc(course, now):
+        return Advice(abstained=f"{stuck} Then measure.", warnings=tuple(warnings))
     action = wait(MINUTE_S) if course.arcing else MEASURE
-    reason = "There is no good probe of this heat yet." + " Measure once the arc is off." * course.arcing
+    reason += " Measure once the arc is off." * course.arcing
     return Advice(action=action, reasons=(reason,), warnings=tuple(warnings))
 
 

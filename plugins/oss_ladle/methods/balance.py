@@ -4,11 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import astuple, replace
+from itertools import pairwise
 
 import numpy as np
 from scipy.optimize import minimize
 
-from oss_desktop.sdk import HOUR_S, Floats
+from oss_desktop.sdk import HOUR_S, MINUTE_S, Floats
 from oss_ladle.balance import ADDED, ARC_TIME, CLOCK, ENERGY, STARTS, TERMS, Balance, Noise, chill_of
 from oss_ladle.course import Course
 from oss_ladle.physics import ARC_EFFICIENCY, CHILL_C_PER_KG_PER_T, heating_c
@@ -16,6 +17,7 @@ from oss_ladle.probes import Track, track
 from oss_ladle.settings import LadleSettings
 
 MOST_MATERIALS = 60
+RARE_GAPS, SHORTEST_REACH_MIN = 4, 60.0
 STEPS_A_BLOCK = 8  # steps from probe to probe whose errors are taken together
 MOST_BLOCKS_FOR_NOISE = 1500
 
@@ -79,8 +81,15 @@ def _physical(courses: Sequence[Course], settings: LadleSettings) -> tuple[Balan
         first_c=first_c,
         first_spread=max(float(np.quantile(np.abs(firsts - first_c), 0.9)) / 1.645, 20.0),
         noise=Noise(),
+        longest_gap_min=_longest_gap_min(courses),
     )
     return balance, spread
+
+
+def _longest_gap_min(courses: Sequence[Course]) -> float:
+    """Half as long again as the longest gap between probes, leaving out the rare ones."""
+    gaps = [(b.time - a.time) / MINUTE_S for course in courses for a, b in pairwise(course.probes)]
+    return max([SHORTEST_REACH_MIN, *(1.5 * gap for gap in sorted(gaps)[:-RARE_GAPS])])
 
 
 def _blocks(tracks: Sequence[tuple[Course, Track]], sift: bool) -> Floats:

@@ -55,14 +55,16 @@ def _with_residual(model: Parameters, records: Sequence[Record], training: Train
         shape = {
             "num_leaves": 12,
             "max_depth": 5,
-            "min_data_in_leaf": 25,
-            "feature_fraction": 0.3,
+            "min_data_in_leaf": 4,
+            "lambda_l2": 10,
+            "extra_trees": True,
+            "feature_fraction": 0.6,
             "max_bin": 63,
         }
         rounds = training.options.trees
         clipped = errors.clip(-10 * scale, 10 * scale)
         return fit_trees(
-            rows, clipped, rounds, training.seed, objective="huber", alpha=scale, learning_rate=0.04, **shape
+            rows, clipped, rounds, training.seed, objective="huber", alpha=scale, learning_rate=0.06, **shape
         )
 
     if len(rows) >= FEWEST_ROWS_FOR_TREES:

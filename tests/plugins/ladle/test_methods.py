@@ -5,6 +5,7 @@ from oss_desktop.learning.metrics import mae
 from oss_desktop.sdk import History, Refusal, Simulation, Station
 from oss_desktop.training.scoring import all_checked, kpis, paired_difference, replayed, reviews, scores
 from oss_desktop.training.twins import closed_loop
+from oss_ladle.balance import ADDED, ARC_TIME, ENERGY
 from oss_ladle.metamodel import monomials
 from oss_ladle.methods.cart import fit_tree
 from oss_ladle.methods.paper import fit_network, fit_polynomial, within_three_sigma
@@ -46,8 +47,10 @@ def test_following_default_halves_the_operators_misses(unit, model):
 def test_the_balance_finds_the_twins_arc_and_chills(unit, model):
     balance, plant = model.load(Parameters).balance, Plant.of(0, unit.settings())
     ideal = plant.efficiency * heating_c(1, 140_000, unit.settings())
-    assert balance.weights[6] + balance.weights[7] * 60 / balance.power_mw == pytest.approx(ideal, rel=0.15)
-    lime = balance.weights[11] + balance.weights[balance.materials["addition.lime"]]
+    assert balance.weights[ENERGY] + balance.weights[ARC_TIME] * 60 / balance.power_mw == pytest.approx(
+        ideal, rel=0.15
+    )
+    lime = balance.weights[ADDED] + balance.weights[balance.materials["addition.lime"]]
     assert lime == pytest.approx(-plant.chills["lime"] * 1000 / 140, rel=0.2)
 
 
