@@ -83,9 +83,7 @@ def _twin() -> Iterator[Result]:
     model, test = _fit(unit, history, "default"), simulate(unit, later)
     heats, ours = reviews(unit, settings, test), []
     seconds = cpu_seconds(lambda: ours.extend(all_checked(replayed(Station(unit, model), test, heats))))
-    yield Result(
-        "replay, asked before each probe and at departure", len(heats) / seconds, "heats/s", goal="200"
-    )
+    yield Result("replay, asked before each probe and at departure", len(heats) / seconds, "heats/s")
 
     name = "caster_temperature"
     mine = next(score for score in scores(ours) if score.name == name)

@@ -125,6 +125,7 @@ def test_files_from_before_the_journals_memory_are_left_alone(lab, watch):
         (HEADER + row("", 0.2), "bad.csv has results without a heat"),
         (HEADER + row("H1", 0.2, signal="Kohlenstoff"), "Give the source a mapping file"),
     ],
+    ids=["no table", "no time", "no heat", "no signal"],
 )
 def test_a_bad_file_is_named_until_it_is_gone_while_others_are_read(lab, watch, content, cause):
     live = watch()
