@@ -40,6 +40,8 @@ def plan(situation: Situation, policy: Policy) -> Plan:
         step = _needed_probe(situation) or policy(situation)
         if step is None:
             break
+        if situation.unsure and step.action is not MEASURE:
+            step = Step(probe_ready_at(situation), MEASURE, "A dose is due, but the last probe is unusable.")
         situation = situation.at(step.time)
         action = step.action if step.action is MEASURE else within_limits(situation, step.action)
         if action is None:

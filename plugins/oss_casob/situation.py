@@ -37,8 +37,8 @@ def estimates(treatment: Treatment, plant: Plant) -> Estimates:
 class Situation:
     """`doses` and `probes` (their times) include those planned so far.
 
-    `unsure` says that the last probe failed or was not believed. `mixes` remembers the alloy mixes
-    of this plan, by the doses that bear on them.
+    `on_arrival` is what the first probe alone showed. `unsure` says that the last probe failed or was
+    not believed. `mixes` remembers the alloy mixes of this plan, by the doses that bear on them.
     """
 
     now: float
@@ -48,6 +48,7 @@ class Situation:
     balances: Balances
     target_c: float
     departure: float
+    on_arrival: Belief
     temperature: Belief
     aluminium: Belief | None
     doses: tuple[Dose, ...]

@@ -93,7 +93,7 @@ class CasobTracker:
         unsure = temperature.doubted is not None or treatment.attempts[-1] > treatment.probes[-1].time
         return Situation(
             now, treatment, self._settings, self._plant, balances, treatment.target_c, treatment.departure,
-            temperature.belief, aluminium.belief if aluminium else None,
+            temperature.trail[0][1], temperature.belief, aluminium.belief if aluminium else None,
             tuple(dose for dose in treatment.doses if dose.kg or dose.kind != "unburnt"),
             treatment.attempts, unsure, {},
         )  # fmt: skip

@@ -13,6 +13,8 @@ LEAST_EARLY_K = 5.0
 LEAST_TRIM_K = 0.8
 SAFE_SIGMAS = 3.0
 PROBE_GAP_MIN = 6.5
+SLACK_MIN = 1.5  # probes and doses often take longer than the history's promptest
+ON_COURSE_SIGMAS = 0.35
 FRESH_MIN = 2.5
 
 
@@ -24,16 +26,17 @@ def _before_last_probe(situation: Situation) -> Step | None:
     """None if no further probe is allowed, needed or in time."""
     settings, ready = situation.settings, probe_ready_at(situation)
     known_well = 4 * situation.excess_k.sigma < settings.window_k
-    if situation.probes_left <= 0 or known_well or not fits(situation, MEASURE, ready):
+    probes_left = situation.probes_left - _keeps_a_probe(situation)
+    if probes_left <= 0 or known_well or not fits(situation, MEASURE, ready):
         return None
     if step := _early_dose(situation):
         after = situation.after(step.action)
-        if probe_ready_at(after) <= _last_probe_at(after) + MINUTE_S:
+        if probe_ready_at(after) <= _last_probe_at(after) + (SLACK_MIN + 1) * MINUTE_S:
             return step
     last = _last_probe_at(situation)
     time, why = last, "A last probe, as late as still leaves time for a trim."
-    if situation.probes_left > 1:
-        time = last - (situation.probes_left - 1) * PROBE_GAP_MIN * MINUTE_S
+    if probes_left > 1:
+        time = last - (probes_left - 1) * PROBE_GAP_MIN * MINUTE_S
         if time < max(ready - MINUTE_S, situation.probes[-1] + PROBE_GAP_MIN * MINUTE_S):
             time = last - settings.probe_min * MINUTE_S
         why = "A probe shows how fast this ladle cools and what the doses did."
@@ -41,6 +44,14 @@ def _before_last_probe(situation: Situation) -> Step | None:
     if time > last + MINUTE_S / 2 and time - situation.probes[-1] < FRESH_MIN * MINUTE_S:
         return None
     return Step(time, MEASURE, why)
+
+
+def _keeps_a_probe(situation: Situation) -> bool:
+    """A heat that arrived on course needs no probe after an early dose, so that one is kept for a failure."""
+    value, sigma = situation.on_arrival.estimate(situation.balances.temperature(situation.departure, ()))
+    on_course = abs(value - situation.target_c) < ON_COURSE_SIGMAS * sigma
+    none_failed = len(situation.treatment.attempts) == len(situation.treatment.probes)
+    return situation.settings.most_probes > 2 and on_course and none_failed
 
 
 def _last_probe_at(situation: Situation) -> float:
@@ -54,7 +65,7 @@ def _last_probe_at(situation: Situation) -> float:
     top_up = bool(situation.treatment.oxygen_ppm) and _aluminium_margin(situation) < SAFE_SIGMAS
     further = bool(situation.mix) + top_up
     minutes += further * (settings.addition_min + settings.mixing_min / 2)
-    return situation.departure - (settings.probe_min + minutes + settings.mixing_min) * MINUTE_S
+    return situation.departure - (settings.probe_min + minutes + settings.mixing_min + SLACK_MIN) * MINUTE_S
 
 
 def _early_dose(situation: Situation) -> Step | None:

@@ -18,12 +18,36 @@ def test_a_probe_of_zero_asks_for_another(arrive, method):
 
 
 @every_method
+@pytest.mark.parametrize("reading", [0, math.nan, 1500])
+def test_an_unusable_last_probe_yields_no_dose_even_with_the_probes_used_up(arrive, method, reading):
+    heat = arrive({"temperature": 1660}, method).at(10, {"temperature": 1645})
+    assert heat.kg("scrap") > 0
+    assert heat.at(18, {"temperature": reading}).advice().action.name == "measure"
+
+
+def test_a_heat_that_arrives_on_course_keeps_a_probe_for_a_failure(arrive):
+    def probes(celsius):
+        return [step.name for step in arrive({"temperature": celsius}).steps()].count("measure")
+
+    on_course = 1640 - arrive().advice().figures["excess_if_left_alone"]
+    assert (probes(on_course), probes(on_course + 20)) == (1, 2)
+
+
+@every_method
 @pytest.mark.parametrize("missing", ["mass", "target_temperature", "departure"])
 def test_a_missing_input_blocks_the_action_but_not_the_estimate(arrive, method, missing):
     advice = arrive({missing: None, "temperature": 1590}, method).advice()
     assert advice.action is None
     assert "missing" in advice.abstained
     assert advice.prediction("temperature").value == pytest.approx(1590, abs=1)
+
+
+def test_the_last_probe_leaves_slack_for_a_slow_trim(arrive):
+    heat = arrive().at(15, {"temperature": 1613})
+    wait, probe, *_ = heat.steps()
+    settings = heat.station.settings
+    assert (wait.name, probe.name) == ("wait", "measure")
+    assert 15 - wait.amount >= settings.probe_min + settings.addition_min + settings.mixing_min + 1.5
 
 
 def test_an_unknown_grade_without_limits_gets_a_reason(arrive):
