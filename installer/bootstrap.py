@@ -70,6 +70,7 @@ def install_python_packages(testing: bool) -> None:
         if subprocess.run(torch, capture_output=True, check=False).returncode:
             run(*torch, "--index-url", TORCH_FOR_CPU)
     run(*pip, "--editable", ".[dev,deep]" if testing else ".")
+    run(PROGRAMS / "python", "-m", "compileall", "-q", "oss_desktop", "plugins")  # as pip does for a wheel
     stamps[-1].write_text(recipe)
 
 

@@ -20,7 +20,7 @@ from oss_desktop.sdk import Advice, Display, Heat, Refusal, Sample, Scene
 from oss_desktop.store.keeper import Beat
 
 TICK_S = 1.0
-WATCHED_TICK_S = {m.Mode.LIVE: 1.0, m.Mode.SIMULATION: 0.5, m.Mode.REPLAY: 0.2}
+REPLAY_TICK_S = 0.2
 SHORTEST_TICK_S = 0.04
 VIEWER_ROUND_S = 0.1
 RETRY_S = 5.0
@@ -105,7 +105,7 @@ class Worker(threading.Thread):
             if self._obey_all():
                 more = self._fold(feed, advising)
             if not advising.service.ready:
-                if time.monotonic() - self._ticked >= WATCHED_TICK_S[m.Mode.REPLAY]:
+                if time.monotonic() - self._ticked >= REPLAY_TICK_S:
                     self.show("Catching up with the samples so far.")
                 return 0.0 if more else VIEWER_ROUND_S
             if self._until_tick() <= 0:
@@ -126,8 +126,8 @@ class Worker(threading.Thread):
         return advising.take(batch)
 
     def _until_tick(self) -> float:
-        moving = self.attention.watch and getattr(self._feed, "playing", True)
-        period = SHORTEST_TICK_S if self._news else WATCHED_TICK_S[self._mode] if moving else TICK_S
+        moving = self.attention.watch and isinstance(self._feed, Replay) and self._feed.playing
+        period = SHORTEST_TICK_S if self._news else REPLAY_TICK_S if moving else TICK_S
         return self._ticked + period - time.monotonic()
 
     def _open_feed(self) -> Feed:
