@@ -62,8 +62,16 @@ class _Table:
         word = "line" if self.path.suffix.lower() == ".csv" else "row"
         return OtherLayout(f"{self.path}, {word} {self.places[row]}: {cause}")
 
-    def texts(self, name: str) -> pa.ChunkedArray:
+    def words(self, name: str) -> pd.Series:
+        """A column of few distinct texts, each of which is cleaned only once."""
         column = self.column(name)
+        if pa.types.is_dictionary(column.type) or pa.types.is_null(column.type):
+            column = column.cast(pa.string())
+        coded = pc.dictionary_encode(column, null_encoding="encode").combine_chunks()
+        codes, distinct = pd.factorize(self.texts(coded.dictionary).to_pandas())
+        return pd.Series(pd.Categorical.from_codes(codes[coded.indices.to_numpy()], distinct))
+
+    def texts(self, column: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
         if pa.types.is_floating(column.type):  # whole numbers with gaps, as pandas stores them
             column = pc.if_else(pc.is_nan(column), None, column)
             with suppress(pa.ArrowInvalid):
@@ -82,7 +90,7 @@ class _Table:
         if pa.types.is_timestamp(column.type):
             seconds, blank = _seconds(column.to_pandas()), column.is_null().to_numpy()
         else:
-            codes, texts = pd.factorize(self.texts(name).to_pandas())
+            codes, texts = pd.factorize(self.texts(column).to_pandas())
             dated = texts.where(texts.str.match(r"\d{4}-\d\d-\d\d"))
             seconds = _seconds(pd.to_datetime(dated, format="ISO8601", utc=True, errors="coerce"))[codes]
             blank = np.asarray(texts == "")[codes]
@@ -96,10 +104,13 @@ class _Table:
     def qualities(self) -> np.ndarray:
         if "quality" not in self.names:
             return np.broadcast_to(np.uint8(Quality.GOOD), self.size)
-        quality = pc.utf8_lower(self.texts("quality")).to_pandas().map(QUALITIES)
-        if (wrong := np.flatnonzero(quality.isna())).size:
+        words = self.words("quality").cat
+        quality = np.array([QUALITIES.get(word.lower(), -1) for word in words.categories], np.int8)[
+            words.codes
+        ]
+        if (wrong := np.flatnonzero(quality < 0)).size:
             raise self.refuse(wrong[0], "the quality is not known. Write good, uncertain or bad.")
-        return quality.to_numpy(np.uint8)
+        return quality.astype(np.uint8)
 
     def values(self, name: str, is_text: bool | np.ndarray) -> tuple[Floats, pd.Series | None]:
         """A column's numbers; and its texts, if it has any."""
@@ -110,7 +121,7 @@ class _Table:
             or pa.types.is_boolean(column.type)
         ):
             return column.cast(pa.float64(), safe=False).to_numpy(), None
-        texts = self.texts(name)
+        texts = self.texts(column)
         numeric = pc.match_substring_regex(texts, NUMBER).to_numpy()
         numbers = pc.if_else(numeric, texts, None).cast(pa.float64()).to_numpy()
         words = np.flatnonzero(~(numeric | is_text))
@@ -152,7 +163,7 @@ def _read_file(path: Path, signals: Signals | None) -> History:
         table = _open(path)
         time = table.times("time")
         keys = {"time": time, "known_at": table.times("known_at", time), "quality": table.qualities()}
-        heat = table.texts("heat").to_pandas() if "heat" in table.names else None
+        heat = table.words("heat") if "heat" in table.names else None
         read = _read_long if "signal" in table.names else _read_wide
         return read(table, keys, heat, signals)
     except (ValueError, csv.Error, pa.ArrowException) as error:
@@ -174,14 +185,14 @@ def _read_long(
 ) -> History:
     if "value" not in table.names:
         raise OtherLayout(f"{table.path} has a `signal` column but no `value` column. Add one.")
-    signal = table.texts("signal").to_pandas().astype("category")
+    signal = table.words("signal")
     if (unnamed := np.flatnonzero(signal == "")).size:
         raise table.refuse(unnamed[0], "the signal has no name. Give it one, or delete the row.")
     is_text = signal.isin([name for name in signal.cat.categories if _is_text(signals, name)]).to_numpy()
     value, text = table.values("value", is_text)
     if "text" in table.names:
-        given = table.texts("text").to_pandas()
-        text = given if text is None else given.where(given != "", text)
+        given = table.words("text")
+        text = given if text is None else given.astype(str).where(given != "", text)
     columns = {**keys, "heat": heat, "signal": signal, "value": value, "text": text}
     frame = pd.DataFrame({name: column for name, column in columns.items() if column is not None}, copy=False)
     return history_from_frame(frame, signals)

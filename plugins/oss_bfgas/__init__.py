@@ -19,10 +19,20 @@ METHODS = (
 
 ALARMS = (
     Alarm(
-        "flare", "Holder about to flare", "Raise the export, or call on other consumers.", "medium", 15, 60
+        "flare",
+        "Holder about to flare",
+        "Follow the set point, or call on other consumers.",
+        "medium",
+        15,
+        60,
     ),
     Alarm(
-        "minimum", "Holder about to run dry", "Cut the export, or switch users to other fuel.", "high", 15, 60
+        "minimum",
+        "Holder about to run dry",
+        "Follow the set point, or switch users to other fuel.",
+        "high",
+        15,
+        60,
     ),
     Alarm("frozen", "Gas instrument frozen", "Have the analyser or meter checked.", "low", 0, 30 * MINUTE_S),
 )
