@@ -24,13 +24,15 @@ def require_display(remedy: str) -> None:
 def launch(plant_file: Path | None, home: Path | None) -> int:
     require_display("Use `oss-desktop run --headless`, or see `oss-desktop --help`.")
     site = Site.find(plant_file, home)
+    from oss_desktop.sdk import Refusal
     from oss_desktop.shell.app import open_window
 
     try:
         return open_window(site)
-    except Exception as error:
-        error.add_note("" if plant_file else "To open another plant: oss-desktop run --plant FILE")
-        raise
+    except Refusal as refusal:
+        if plant_file:
+            raise
+        raise Refusal(f"{refusal} To open another plant: oss-desktop run --plant FILE") from refusal
 
 
 @contextmanager
@@ -44,7 +46,7 @@ def reporting_errors() -> Iterator[None]:
         from oss_desktop.sdk import Refusal
 
         if isinstance(error, Refusal):
-            sys.exit(" ".join([str(error), *getattr(error, "__notes__", ())]).strip())
+            sys.exit(str(error))
         path = log_to_file(user_folder(), "command")
         logging.getLogger(__name__).exception("unexpected error")
         sys.exit(

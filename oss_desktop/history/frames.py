@@ -1,4 +1,4 @@
-"""Between a `History` and a long table of the columns of `Sample`."""
+"""Makes a `History` from a long table of the columns of `Sample`."""
 
 import numpy as np
 import pandas as pd
@@ -34,16 +34,6 @@ def history_from_frame(frame: pd.DataFrame, signals: Signals | None = None) -> H
     groups = np.split(tagged, np.flatnonzero(np.diff(signal[tagged])) + 1) if len(tagged) else []
     tags = {names[signal[i[0]]]: Series.of(time[i], value[i], known_at[i], quality[i]) for i in groups}
     return History(Rows.of(time[row], *columns), tags)
-
-
-def frame_from_history(history: History) -> pd.DataFrame:
-    """Every sample as a row, in the order in which they became known."""
-    parts = [pd.DataFrame(history.rows._asdict())]
-    parts += [
-        pd.DataFrame(series._asdict()).assign(heat="", signal=name, text="")
-        for name, series in history.tags.items()
-    ]
-    return pd.concat(parts, ignore_index=True).sort_values("known_at", kind="stable", ignore_index=True)
 
 
 def _coded(frame: pd.DataFrame, column: str) -> tuple[np.ndarray, np.ndarray]:

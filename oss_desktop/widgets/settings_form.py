@@ -33,12 +33,6 @@ class SettingsForm(QWidget):
         }
         self._editor = self._build(values or {})
 
-    def set_values(self, values: Mapping[str, Any]) -> None:
-        """Show these over the defaults."""
-        self._editor.widget.setParent(None)
-        self._editor.widget.deleteLater()
-        self._editor = self._build(values)
-
     def values(self) -> dict[str, Any]:
         """Every field as plain data. Raises `Refusal` unless they are valid."""
         values: dict[str, Any] = self._editor.read()
