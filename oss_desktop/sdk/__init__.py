@@ -22,7 +22,7 @@ from oss_desktop.sdk.samples import (
     Quality,
     Sample,
 )
-from oss_desktop.sdk.settings import settings_for, validated
+from oss_desktop.sdk.settings import read_toml, settings_for, validated
 from oss_desktop.sdk.signals import Kind, Signal, Signals
 from oss_desktop.sdk.simulation import Advisor, Recorder, Simulation
 from oss_desktop.sdk.sources import Connection, Health, Publisher, Source, SourceKind
@@ -101,6 +101,7 @@ __all__ = [
     "heats_of",
     "hookimpl",
     "quietly",
+    "read_toml",
     "settings_for",
     "to_iso",
     "validated",
