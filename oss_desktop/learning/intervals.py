@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from oss_desktop.sdk import Floats
 
 COVERAGE = 0.9
+FEWEST_ERRORS = 20
+MADE_UP_ERRORS = (1.8, -0.3, 1.0, -1.3, 0.6)  # spread a little wider than a normal error
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,15 @@ class Calibrator:
         """From errors on data that the fit did not see, oldest first."""
         scaled = np.asarray(errors, float).ravel()
         return cls(scaled[np.isfinite(scaled)][-window:], window, rate)
+
+    @classmethod
+    def cautious(
+        cls, errors: ArrayLike, usual: float = 1.0, window: int = 300, rate: float = 0.03
+    ) -> "Calibrator":
+        """Too few errors for a 90% quantile are made up with wide ones, on a scale of `usual` or more."""
+        real = cls.of(errors, window, rate).errors
+        made_up = np.resize(MADE_UP_ERRORS, max(FEWEST_ERRORS - len(real), 0))
+        return cls.of(np.append(made_up * np.abs(real).max(initial=usual), real), window, rate)
 
     def half_width(self, spread: float = 1.0) -> float:
         count = len(self.errors)

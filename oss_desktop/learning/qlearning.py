@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from oss_desktop.sdk import Floats
+from oss_desktop.sdk import Floats, Line, Plot, counted
 
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -122,6 +122,12 @@ def converge(
         if changes[-1] < tolerance:
             break
     return Converged(table, np.array(changes))
+
+
+def convergence_plot(changes: Floats, title: str = "Convergence") -> Plot:
+    line = Line("Largest change", np.arange(1.0, len(changes) + 1), np.maximum(changes, 1e-12))
+    note = f"{counted(len(changes), 'sweep')} of the history."
+    return Plot(title, "Sweep", "Largest change of a Q-value", (line,), note, log_y=True)
 
 
 def _later_visits(cell: Ints, count: Ints) -> Ints:

@@ -9,8 +9,9 @@ from oss_desktop.sdk.hooks import hookimpl
 from oss_desktop.sdk.known import Known
 from oss_desktop.sdk.methods import Fit, Method, Progress, Settings, Training, quietly
 from oss_desktop.sdk.model import Model, Score
+from oss_desktop.sdk.phrases import chance, counted, listed, named, spelling
 from oss_desktop.sdk.refusal import Refusal
-from oss_desktop.sdk.review import Check, Checked, Kpi, Outcome, Review
+from oss_desktop.sdk.review import Check, Checked, Kpi, Outcome, Review, checks_before_readings
 from oss_desktop.sdk.samples import (
     ABORTED,
     ACCEPTED,
@@ -97,12 +98,18 @@ __all__ = [
     "Trend",
     "Unit",
     "Window",
+    "chance",
+    "checks_before_readings",
+    "counted",
     "from_iso",
     "heats_of",
     "hookimpl",
+    "listed",
+    "named",
     "quietly",
     "read_toml",
     "settings_for",
+    "spelling",
     "to_iso",
     "validated",
 ]

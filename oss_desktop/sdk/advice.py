@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from oss_desktop.sdk.times import to_iso
+from oss_desktop.sdk.times import MINUTE_S, to_iso
 
 
 class Prediction(NamedTuple):
@@ -18,6 +18,12 @@ class Prediction(NamedTuple):
     unit: str
     for_time: float | None = None
 
+    @classmethod
+    def around(
+        cls, name: str, value: float, half_width: float, unit: str, for_time: float | None = None
+    ) -> "Prediction":
+        return cls(name, value, value - half_width, value + half_width, unit, for_time)
+
 
 @dataclass(frozen=True)
 class Action:
@@ -28,9 +34,14 @@ class Action:
     unit: str | None = None
     extras: Mapping[str, float | Mapping[str, float]] = field(default_factory=dict)
 
+    @classmethod
+    def wait(cls, seconds: float) -> "Action":
+        return cls("wait", max(round(seconds / MINUTE_S, 1), 0.1), "min")
+
     def __str__(self) -> str:
         amount = "" if self.amount is None else f"{self.amount:,.{_decimals(self.amount)}f}"
-        return " ".join(filter(None, (self.name.replace("_", " ").upper(), amount, self.unit)))
+        unit = (self.unit or "").replace("m3", "m³")
+        return " ".join(filter(None, (self.name.replace("_", " ").upper(), amount, unit)))
 
 
 @dataclass(frozen=True)

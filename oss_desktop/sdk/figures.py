@@ -1,9 +1,12 @@
 """A method's own result pages, as plain data that the wizard and the reports both draw."""
 
 import csv
+from collections.abc import Sequence
 from dataclasses import dataclass
 from io import StringIO
 from typing import Literal
+
+import numpy as np
 
 from oss_desktop.sdk.history import Floats
 
@@ -36,6 +39,14 @@ class Bars:
     values: Floats
     note: str = ""
     kind: Literal["bars"] = "bars"
+
+    @classmethod
+    def largest(
+        cls, title: str, value_label: str, labels: Sequence[str], values: Floats, note: str = ""
+    ) -> "Bars":
+        """The 15 values of the largest size, in falling order."""
+        order = np.argsort(-np.abs(values), kind="stable")[:15]
+        return cls(title, value_label, tuple(labels[index] for index in order), values[order], note)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from oss_desktop.sdk.heats import CLOSES_AFTER_S, Heat
 from oss_desktop.sdk.known import MOST_SAMPLES_A_HEAT
 from oss_desktop.sdk.samples import ABORTED, ACCEPTED, GAP
 from oss_desktop.sdk.signals import Kind
+from oss_desktop.sdk.times import MINUTE_S
 from oss_desktop.sdk.unit import Unit
 
 IMPOSSIBLE = "The model gave an impossible"
@@ -52,7 +53,7 @@ def guarded(unit: Unit, advice: Advice, heat: Heat, plant: Heat) -> Advice:
         )
     if waiting := _unconfirmed_dose(unit, heat):
         reason = f"The accepted {waiting} has not been recorded yet. If it is done, enter it; if not, undo."
-        return replace(advice, action=Action("wait", 1.0, "min"), plan=(), reasons=(reason,))
+        return replace(advice, action=Action.wait(MINUTE_S), plan=(), reasons=(reason,))
     return advice
 
 
@@ -76,6 +77,6 @@ def _unconfirmed_dose(unit: Unit, heat: Heat) -> str | None:
     if not doses:
         return None
     accepted = doses[-1]
-    earlier = {(s.time, s.signal) for s in heat.log if s.known_at < accepted.known_at}
     reports = (sample for name in unit.doses[accepted.text] for sample in heat.all(name))
-    return None if any(s.value > 0 and (s.time, s.signal) not in earlier for s in reports) else accepted.text
+    done = any(report.value > 0 and heat.first_known(report) >= accepted.known_at for report in reports)
+    return None if done else accepted.text

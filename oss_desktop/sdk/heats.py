@@ -27,10 +27,8 @@ class Heat:
     @cached_property
     def samples(self) -> tuple[Sample, ...]:
         """What stands now, the bad and retracted samples included."""
-        same: dict[tuple[float, str], list[Sample]] = {}
-        for sample in self.log:
-            same.setdefault((sample.time, sample.signal), []).append(sample)
-        return tuple(sample for key in sorted(same) for sample in _settle(same[key]))
+        versions = self._versions
+        return tuple(sample for key in sorted(versions) for sample in _settle(versions[key]))
 
     def all(self, signal: str) -> list[Sample]:
         """The usable samples of a signal, or of a whole family if the name ends in a dot."""
@@ -53,6 +51,14 @@ class Heat:
 
     def total(self, signal: str, after: float = -math.inf, until: float = math.inf) -> float:
         return sum(sample.value for sample in self.all(signal) if after < sample.time <= until)
+
+    def first_known(self, sample: Sample) -> float:
+        """When its first version arrived. A repeat or a correction is no news."""
+        return self._versions[sample.time, sample.signal][0].known_at
+
+    def retracted(self, sample: Sample) -> bool:
+        """Whether a bad sample takes back a good one. If not, its event happened but was not measured."""
+        return not sample.usable and any(one.usable for one in self._versions[sample.time, sample.signal])
 
     def as_of(self, time: float) -> "Heat":
         """The heat as it was known at that time."""
@@ -77,6 +83,13 @@ class Heat:
 
     def is_open(self, now: float) -> bool:
         return self.ended is None and now - self.last < CLOSES_AFTER_S
+
+    @cached_property
+    def _versions(self) -> dict[tuple[float, str], list[Sample]]:
+        versions: dict[tuple[float, str], list[Sample]] = {}
+        for sample in self.log:
+            versions.setdefault((sample.time, sample.signal), []).append(sample)
+        return versions
 
     @cached_property
     def _usable(self) -> dict[str, list[Sample]]:

@@ -55,6 +55,11 @@ class Training:
     def tags(self) -> Tags:
         return Tags(self.history.tags, self.signals)
 
+    def settings_with(self, inferred: Mapping[str, Any]) -> Any:
+        """The settings as the model will have them: those that the user gave win."""
+        given = self.settings.model_dump(include=self.settings.model_fields_set)
+        return self.settings.model_validate({**inferred, **given})
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:

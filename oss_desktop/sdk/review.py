@@ -1,6 +1,6 @@
 """How a unit judges a finished heat, with hindsight."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -21,6 +21,14 @@ class Check(NamedTuple):
     measured: float
     for_time: float | None = None
     action: Action | None = None
+
+
+def checks_before_readings(heat: Heat, signal: str, name: str) -> Iterator[Check]:
+    """The prediction `name`, a second before each reading that was taken once the first was known."""
+    readings = heat.all(signal)
+    for reading in readings[1:]:
+        if reading.time - 1 >= heat.first_known(readings[0]):
+            yield Check(reading.time - 1, name, reading.value)
 
 
 class Checked(NamedTuple):

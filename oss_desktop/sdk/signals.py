@@ -70,6 +70,11 @@ class Signals:
     def find(self, name: str) -> Signal | None:
         return self._exact.get(name) or next((s for s in self._families if name.startswith(s.name)), None)
 
+    def label(self, name: str) -> str:
+        """The plain name of a signal; the name itself for one that is not declared."""
+        signal = self.find(name)
+        return signal.label(name) if signal else name
+
     def is_plantwide(self, name: str) -> bool:
         signal = self.find(name)
         return signal is not None and signal.plantwide

@@ -34,3 +34,15 @@ def test_r2_gives_the_mean_no_credit():
 
 def test_folds_never_train_on_the_future():
     assert list(forward_folds(10, 2, 0.6, gap=1)) == [(slice(0, 5), slice(6, 8)), (slice(0, 7), slice(8, 10))]
+
+
+@pytest.mark.parametrize("count", [0, 1, 3, 8, 19])
+def test_a_few_errors_give_an_interval_that_is_not_too_narrow(count):
+    random = np.random.default_rng(count)
+    widths = [Calibrator.cautious(3 * random.normal(size=count), 3).half_width() for _ in range(200)]
+    assert np.mean(np.abs(3 * random.normal(size=(50, 200))) <= widths) >= 0.89
+
+
+def test_enough_errors_speak_for_themselves():
+    errors = np.linspace(-0.1, 0.1, 20)
+    assert Calibrator.cautious(errors).half_width() == Calibrator.of(errors).half_width()

@@ -66,3 +66,14 @@ def test_the_order_within_an_instant_does_not_matter(log, random):
 def test_a_result_that_is_a_week_late_still_attaches():
     history = History.of([flux(5), Sample.of(20, "1", "purity", 50, known_at=7 * DAY_S)])
     assert [heat.value("purity") for heat in heats_of(history, dense_unit.UNIT.signals)] == [50]
+
+
+def test_a_correction_is_no_news():
+    heat = Heat("1", (flux(5), flux(6, 20)))
+    assert heat.first_known(heat.latest("flux")) == 10
+
+
+def test_a_bad_sample_retracts_only_what_was_reported():
+    bad = flux(5, 20, Quality.BAD)
+    assert Heat("1", (flux(5), bad)).retracted(bad)
+    assert not Heat("1", (bad,)).retracted(bad)

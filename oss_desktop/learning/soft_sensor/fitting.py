@@ -18,7 +18,6 @@ FEWEST_READINGS = 20
 TREES_FROM = 300
 MOST_SIGNALS = 200
 COMMON = 10  # a signal or a text must be in this many heats to be learned from
-SHOWN = 15
 
 Fitter = Callable[[Floats, Floats], Regression]
 
@@ -131,6 +130,5 @@ def _importances(sensor: Sensor, rows: Floats, labels: list[str], seed: int) -> 
         shuffled = rows.copy()
         shuffled[:, column] = random.permutation(rows[:, column])
         moves[column] = np.abs(sensor.regression.predict(shuffled) - usual).mean()
-    top = np.argsort(-moves, kind="stable")[:SHOWN]
     note = "How far the prediction moves when one input is shuffled. It shows association, not cause."
-    return Bars("What the sensor leans on", "Mean change", tuple(labels[i] for i in top), moves[top], note)
+    return Bars.largest("What the sensor leans on", "Mean change", labels, moves, note)

@@ -25,10 +25,7 @@ class Inputs:
 
     def labels(self, signals: Signals) -> list[str]:
         """A plain name for each column of `row`."""
-
-        def label(name: str) -> str:
-            return signal.label(name) if (signal := signals.find(name)) else name
-
+        label = signals.label
         own = ("last reading", "in earlier heats", "time since the reading", "last change", "readings so far")
         return [
             *(f"{label(self.target)} ({part})" for part in own),

@@ -23,13 +23,8 @@ class SensorTracker:
 
     def learn(self, known: sdk.Known, changed: Sequence[sdk.Heat]) -> None:
         for heat in changed:
-            had = {
-                sample.time
-                for sample in heat.log
-                if sample.signal == self._target and sample.known_at < known.now
-            }
             for reading in heat.all(self._target):
-                if reading.time not in had and heat.log[0].known_at <= reading.time - 1 <= known.now:
+                if heat.log[0].known_at <= reading.time - 1 <= known.now == heat.first_known(reading):
                     rows = self._rows(known, heat, [reading.time - 1])
                     error = reading.value - float(self._sensor.regression.predict(rows)[0])
                     self.learned = self.learned.after(error, self._sensor.spread(rows[0]))
@@ -43,10 +38,10 @@ class SensorTracker:
         rows = self._rows(known, heat, [known.now])
         value = float(self._sensor.regression.predict(rows)[0])
         half = self.learned.half_width(self._sensor.spread(rows[0]))
-        strange = ", ".join(self._labels[self._sensor.regression.strange(rows[0])][:3])
+        strange = sdk.listed(self._labels[self._sensor.regression.strange(rows[0])])
         excess = self._limits.excess(value)
         return sdk.Advice(
-            (sdk.Prediction(self._target, value, value - half, value + half, self._unit, known.now),),
+            (sdk.Prediction.around(self._target, value, half, self._unit, known.now),),
             reasons=("What a reading would show now.",),
             warnings=(f"Less sure than usual. Missing or unlike training: {strange}.",) if strange else (),
             margins={} if excess is None else {"limits": excess},
