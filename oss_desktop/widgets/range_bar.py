@@ -3,16 +3,14 @@
 import math
 from dataclasses import dataclass
 
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtWidgets import QSizePolicy
 
 from oss_desktop.sdk.digits import MISSING, number
 from oss_desktop.widgets import theme
+from oss_desktop.widgets.drawing import RIGHT, Drawing, Pen
 
 Span = tuple[float, float]
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 @dataclass(frozen=True)
@@ -25,7 +23,7 @@ class _Shown:
     abnormal: bool = False
 
 
-class RangeBar(QWidget):
+class RangeBar(Drawing):
     """Its title and value on one line, over the bar. It is 32 to 52 pixels high."""
 
     def __init__(self, title: str, unit: str = "", decimals: int | None = None) -> None:
@@ -59,30 +57,22 @@ class RangeBar(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(220, 40)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            size = min(16, max(12, self.height() / 3))
-            self._paint_words(painter, QRectF(0, 0, self.width(), size + 5), size)
-            self._paint_bar(painter, QRectF(2, size + 8, self.width() - 4, size * 0.6))
+    def draw(self, pen: Pen, box: QRectF) -> None:
+        size = min(16, max(12, box.height() / 3))
+        self._draw_words(pen, QRectF(0, 0, box.width(), size + 5), size)
+        self._draw_bar(pen, QRectF(2, size + 8, box.width() - 4, size * 0.6))
 
-    def _paint_words(self, painter: QPainter, line: QRectF, size: float) -> None:
+    def _draw_words(self, pen: Pen, line: QRectF, size: float) -> None:
         colours, shown = theme.colours(), self._shown
         note = f"{theme.SHAPES['medium']} {shown.note}" if shown.abnormal else shown.note
         for text, colour, bold in (
             (self.text(), colours.text, True),
             (note, colours.medium if shown.abnormal else colours.muted, shown.abnormal),
         ):
-            painter.setFont(theme.font(size, bold))
-            painter.setPen(colour)
-            painter.drawText(line, _RIGHT, text)
-            line.setRight(line.right() - painter.fontMetrics().horizontalAdvance(text) - 8)
-        painter.setFont(theme.font(size))
-        painter.setPen(colours.muted)
-        title = painter.fontMetrics().elidedText(self.title, Qt.TextElideMode.ElideRight, int(line.width()))
-        painter.drawText(line, _LEFT, title)
+            line.setRight(line.right() - pen.write(line, text, RIGHT, colour, size, bold) - 8)
+        pen.write(line, self.title, pixels=size)
 
-    def _paint_bar(self, painter: QPainter, bar: QRectF) -> None:
+    def _draw_bar(self, pen: Pen, bar: QRectF) -> None:
         colours, shown = theme.colours(), self._shown
         low, high = self._scale()
 
@@ -90,17 +80,15 @@ class RangeBar(QWidget):
             left, right = (bar.width() * min(1, max(0, (v - low) / (high - low))) for v in (start, end))
             return QRectF(bar.left() + left, bar.top(), right - left, bar.height())
 
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colours.grid)
-        painter.drawRoundedRect(bar, 2, 2)
+        pen.shape(bar, colours.grid, radius=2)
         if shown.target:
-            painter.fillRect(part(*shown.target).adjusted(-1, -1, 1, 1), colours.target)
+            pen.fillRect(part(*shown.target).adjusted(-1, -1, 1, 1), colours.target)
         if shown.interval:
             inset = bar.height() / 3
-            painter.fillRect(part(*shown.interval).adjusted(0, inset, 0, -inset), colours.accent)
+            pen.fillRect(part(*shown.interval).adjusted(0, inset, 0, -inset), colours.accent)
         if shown.value is not None and math.isfinite(shown.value):
-            painter.setBrush(colours.medium if shown.abnormal else colours.text)
-            painter.drawRoundedRect(part(shown.value, shown.value).adjusted(-2, -3, 2, 3), 1.5, 1.5)
+            pointer = part(shown.value, shown.value).adjusted(-2, -3, 2, 3)
+            pen.shape(pointer, colours.medium if shown.abnormal else colours.text, radius=1.5)
 
     def _scale(self) -> Span:
         shown = self._shown
