@@ -10,10 +10,10 @@ from oss_desktop.sdk import Simulation, Station, heats_of
 from oss_desktop.training.train import Recipe, train
 from oss_desktop.training.twins import simulate
 from oss_eaf import oss_unit
-from oss_eaf.furnace import Furnace
 from oss_eaf.methods import mdp
 from oss_eaf.methods.practice import School
 from oss_eaf.settings import Grade, PaperOptions
+from oss_eaf.twin.furnace import Furnace
 
 SCHOOL = School(Furnace(), Grade(), mdp.MEDIUM, 8.0)
 ALONE = "one heat at a time"

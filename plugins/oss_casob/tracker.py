@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from oss_casob.balances import Balances
-from oss_casob.cautions import cautions
-from oss_casob.drawing import display
+from oss_casob.display import display_of
 from oss_casob.filtering import Belief, Estimate
 from oss_casob.limits import missing_input
 from oss_casob.methods import baseline, default_policy, paper_policy
+from oss_casob.notices import notices
 from oss_casob.parameters import Parameters, Widths
 from oss_casob.planner import FINISH, MEASURE, Plan, Policy, Step, plan, with_waits
 from oss_casob.settings import CasobSettings
@@ -61,7 +61,7 @@ class CasobTracker:
         if start is None:
             return Advice(present, self._first_probe(treatment, now), reasons=(_why_probe(treatment),))
         steps = _tried(start, trying) if trying else plan(start, self._policy)
-        warnings, margins, hopeless = cautions(start, steps)
+        warnings, margins, hopeless = notices(start, steps)
         predictions = sorted([*present, *self._on_leaving(steps.end, now)], key=lambda p: p.name == "Al")
         action, *later = with_waits(steps.steps, start)
         mixing = action.name == "wait" and now < start.dosed_at + self._settings.mixing_min * MINUTE_S
@@ -83,7 +83,7 @@ class CasobTracker:
         found = estimates(treatment, self._plant)
         start = self._situation(treatment, found, now) if advice.action else None
         ahead = plan(start, self._policy) if start else None
-        return display(treatment, found, ahead, self._plant, self._settings, min(heat.opened, now), now)
+        return display_of(treatment, found, ahead, self._plant, self._settings, min(heat.opened, now), now)
 
     def _situation(self, treatment: Treatment, found: Estimates, now: float) -> Situation | None:
         """None until there is a temperature to go by."""

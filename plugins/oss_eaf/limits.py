@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from oss_desktop.sdk import MINUTE_S, Quality
-from oss_eaf.methods.parameters import Scope
+from oss_eaf.parameters import Scope
 from oss_eaf.physics import DEMAND
 from oss_eaf.settings import EafSettings, Grade
 from oss_eaf.stages import Melt, Stage

@@ -28,7 +28,7 @@ SIGNALS = Signals(
     Signal("analysis.", "Analysis", Kind.READING, "%", 0, 100),
     Signal("sample_number", "Sample number", Kind.STATE, "", 0, aliases=("Sample Number", "Sample No")),
     Signal(
-        "oxygen", "Oxygen blown", Kind.EVENT, "Nm3", 0, 20_000, essential=True,
+        "oxygen", "Oxygen blown", Kind.EVENT, "Nm³", 0, 20_000, essential=True,
         aliases=("Blowing O2", "Blown Oxygen", "O2", "O2 Volume"),
     ),
     Signal("oxygen_on", "Lance on", Kind.STATE, "", 0, 1, aliases=("O2 On", "Lance On", "Blowing")),

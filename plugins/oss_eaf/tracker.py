@@ -8,12 +8,12 @@ import numpy as np
 
 from oss_desktop.sdk import ACCEPTED, MINUTE_S, Action, Advice, Display, Heat, Known, Model, Prediction
 from oss_eaf import limits, notices
+from oss_eaf.display import display_of
 from oss_eaf.methods import heating, mdp
 from oss_eaf.methods.forecast import Outlook
-from oss_eaf.methods.parameters import Parameters
 from oss_eaf.methods.risk import Planner
+from oss_eaf.parameters import Parameters
 from oss_eaf.records import record_at, records_of
-from oss_eaf.screen import display_of
 from oss_eaf.settings import EafSettings, Grade
 from oss_eaf.signals import CARBON
 from oss_eaf.stages import Melt, Stage, melt_at, stages_of

@@ -8,12 +8,12 @@ from statistics import fmean
 from typing import NamedTuple
 
 from oss_desktop.learning.qlearning import END, Steps
-from oss_eaf.furnace import FIRST_ANALYSIS
 from oss_eaf.methods import mdp
 from oss_eaf.methods.lessons import Logged
 from oss_eaf.records import NO_FIRST_CARBON
 from oss_eaf.settings import Grade
 from oss_eaf.stages import melt_at
+from oss_eaf.twin.furnace import FIRST_ANALYSIS
 
 
 class Sequence(NamedTuple):

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from oss_desktop.sdk import Floats
-from oss_eaf.furnace import FIRST_ANALYSIS
 from oss_eaf.methods.balance import KNOTS, SLOPES, TAIL, Balance, Usual, design, inputs, on_grid
 from oss_eaf.methods.drift import Drift, likeliest
 from oss_eaf.physics import DEMAND
 from oss_eaf.records import Record
+from oss_eaf.twin.furnace import FIRST_ANALYSIS
 
 # What is believed before any heat is seen: means, and how far a furnace may differ from them.
 SHAPE = (1.1, np.array([4, 1.5, 0.7, 0.45, 0.35, 0.3, 0.22, 0.15, 0.1, 0.1]))

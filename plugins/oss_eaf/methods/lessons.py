@@ -13,7 +13,7 @@ from oss_desktop.sdk import MINUTE_S, Bars, Figure, Heat, Refusal, Table, Traini
 from oss_eaf.methods import heating
 from oss_eaf.methods.drift import Drift
 from oss_eaf.methods.forecast import Forecaster, Learned, Outlook
-from oss_eaf.methods.parameters import Parameters, Scope
+from oss_eaf.parameters import Parameters, Scope
 from oss_eaf.records import Record, defect, records_of
 from oss_eaf.review import ENDINGS, ending
 from oss_eaf.settings import EafSettings

@@ -7,7 +7,7 @@ import numpy as np
 
 from oss_desktop.learning.qlearning import NO_ACTION, Ints, Mask
 from oss_desktop.sdk import Floats
-from oss_eaf.methods.parameters import Agent
+from oss_eaf.parameters import Agent
 from oss_eaf.physics import Amount
 from oss_eaf.settings import Grade
 from oss_eaf.stages import Melt

@@ -11,8 +11,8 @@ from oss_eaf.methods import mdp, pages
 from oss_eaf.methods.default import fit_forecaster
 from oss_eaf.methods.episodes import Episode, episode_of, steps_of, usual_contents
 from oss_eaf.methods.lessons import Lessons
-from oss_eaf.methods.parameters import Agent, Parameters
 from oss_eaf.methods.practice import School, furnace_like
+from oss_eaf.parameters import Agent, Parameters
 from oss_eaf.settings import PaperOptions
 
 HEAT_MASSES_KG = (3000, 9000)  # what the fixed actions can serve

@@ -8,11 +8,11 @@ import numpy as np
 
 from oss_desktop.learning.qlearning import END, Ints, QTable, Steps, learn
 from oss_desktop.sdk import Floats, Progress, quietly
-from oss_eaf.furnace import BLOWING_FROM, FIRST_ANALYSIS, Furnace
 from oss_eaf.methods import mdp
 from oss_eaf.physics import Bath, blow
 from oss_eaf.records import Record
 from oss_eaf.settings import Grade, PaperOptions
+from oss_eaf.twin.furnace import BLOWING_FROM, FIRST_ANALYSIS, Furnace
 
 HYDROGEN_MEASURED = 0.2  # the share of samples after a blow that have it
 

@@ -4,7 +4,7 @@ import pytest
 
 from oss_casob import physics
 from oss_casob.parameters import Parameters
-from oss_casob.twin_ladle import Constants
+from oss_casob.twin.ladle import Constants
 from oss_desktop.sdk import Simulation, Station, heats_of
 from oss_desktop.testing.damage import without
 from oss_desktop.training.scoring import kpis, reviews

@@ -7,7 +7,7 @@ from oss_desktop.sdk import History, Refusal, Simulation, Station
 from oss_desktop.training.scoring import all_checked, scores
 from oss_desktop.training.train import Recipe, train
 from oss_desktop.training.twins import closed_loop, simulate
-from oss_eaf.furnace import Furnace
+from oss_eaf.twin.furnace import Furnace
 
 
 def means(unit, reviews):

@@ -10,7 +10,7 @@ from oss_desktop.training.twins import simulate
 from oss_eaf.methods import mdp
 from oss_eaf.methods.episodes import episode_of
 from oss_eaf.methods.lessons import Lessons
-from oss_eaf.methods.parameters import Parameters
+from oss_eaf.parameters import Parameters
 from oss_eaf.settings import Grade
 
 IN_RANGE = {"C": 0.2, "P": 0.01, "S": 0.005, "H": 3.0, "O": 0.02}

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oss_eaf.furnace import Furnace
 from oss_eaf.physics import DEMAND, Bath, Kinetics, blow, burnt_by
+from oss_eaf.twin.furnace import Furnace
 
 A1 = Bath(5322.2, 1577.0, C=0.946, Si=0.26, Mn=1.11, Al=0.01, Cr=0.12, P=0.022, S=0.0042, H=7.5, O=0.034)
 

@@ -4,9 +4,9 @@ import math
 from dataclasses import replace
 from random import Random
 
-from oss_casob.twin_bay import Bay
-from oss_casob.twin_ladle import Constants
-from oss_casob.twin_operator import operate
+from oss_casob.twin.bay import Bay
+from oss_casob.twin.ladle import Constants
+from oss_casob.twin.operator import operate
 from oss_desktop.sdk import MINUTE_S, History, Recorder, Simulation
 
 CHANGEOVER_MIN = 12.0

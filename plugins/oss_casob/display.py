@@ -16,7 +16,7 @@ from oss_desktop.sdk import Curve, Display, Target
 TRAIL_POINTS = 30
 
 
-def display(
+def display_of(
     treatment: Treatment,
     found: Estimates,
     plan: Plan | None,

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from oss_desktop.sdk import MINUTE_S, TRUTH, History, Recorder, Simulation
-from oss_eaf.furnace import Furnace
 from oss_eaf.physics import DEMAND, blow
 from oss_eaf.settings import EafSettings
+from oss_eaf.twin.furnace import Furnace
 
 TAP_TO_TAP_S = 70 * MINUTE_S
 MASS_RANGE = (4.0 / 4.8, 5.6 / 4.8)  # of the usual heat

@@ -7,7 +7,7 @@ from oss_casob import physics
 from oss_casob.catalogue import ELEMENTS, GRADES
 from oss_casob.settings import CasobSettings
 from oss_casob.signals import ALUMINIUM, REHEAT, SCRAP
-from oss_casob.twin_ladle import Constants, Ladle
+from oss_casob.twin.ladle import Constants, Ladle
 from oss_desktop.sdk import MINUTE_S, TRUTH, Recorder, to_iso
 
 FAILED_PROBES = 0.015

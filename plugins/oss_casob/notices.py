@@ -8,7 +8,7 @@ from oss_casob.situation import Situation
 from oss_desktop.sdk import MINUTE_S
 
 
-class Cautions(NamedTuple):
+class Notices(NamedTuple):
     """`margins` are those of the unit's alarms. `hopeless` is why no step is worth advising."""
 
     warnings: tuple[str, ...]
@@ -16,7 +16,7 @@ class Cautions(NamedTuple):
     hopeless: str | None
 
 
-def cautions(start: Situation, plan: Plan) -> Cautions:
+def notices(start: Situation, plan: Plan) -> Notices:
     end, settings, treatment = plan.end, start.settings, start.treatment
     late_min = (end.leaves - end.departure) / MINUTE_S
     excess = end.excess_k
@@ -56,4 +56,4 @@ def cautions(start: Situation, plan: Plan) -> Cautions:
         warnings.append("An addition of unknown content went in. Take a sample to confirm the composition.")
     if start.unsure:
         warnings.append("The last probe failed or is hard to believe, and was left out.")
-    return Cautions(tuple(warnings), margins, hopeless)
+    return Notices(tuple(warnings), margins, hopeless)

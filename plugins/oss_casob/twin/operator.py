@@ -3,7 +3,7 @@
 from random import Random
 
 from oss_casob import physics
-from oss_casob.twin_bay import Bay
+from oss_casob.twin.bay import Bay
 from oss_desktop.sdk import MINUTE_S
 
 
