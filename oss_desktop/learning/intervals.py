@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,11 +43,15 @@ class Calibrator:
         return cls.of(np.append(made_up * np.abs(real).max(initial=usual), real), window, rate)
 
     def half_width(self, spread: float = 1.0) -> float:
+        return self._quantile * math.exp(self.stretch) * spread
+
+    @cached_property
+    def _quantile(self) -> float:
         count = len(self.errors)
         if count == 0:
             raise ValueError("an interval needs at least one error to be calibrated on")
         rank = min(math.ceil(COVERAGE * (count + 1)), count) - 1
-        return float(np.partition(np.abs(self.errors), rank)[rank]) * math.exp(self.stretch) * spread
+        return float(np.partition(np.abs(self.errors), rank)[rank])
 
     def chance_above(self, margin: float, spread: float = 1.0) -> float:
         """The chance that the measured value exceeds the prediction by more than `margin`."""

@@ -34,7 +34,7 @@ def reason_for_silence(unit: Unit, heat: Heat, link_is_down: bool, now: float) -
 
 def guarded(unit: Unit, advice: Advice, heat: Heat, plant: Heat) -> Advice:
     """The tracker's advice, less anything that is unsafe to show."""
-    if not all(math.isfinite(p.low + p.high) and p.low <= p.value <= p.high for p in advice.predictions):
+    if not all(-math.inf < p.low <= p.value <= p.high < math.inf for p in advice.predictions):
         return Advice(abstained=f"{IMPOSSIBLE} prediction. Ask an engineer to check it.")
     action = advice.action
     if action is None:

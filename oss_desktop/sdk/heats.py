@@ -14,6 +14,7 @@ from oss_desktop.sdk.times import DAY_S, HOUR_S
 
 CLOSES_AFTER_S = 12 * HOUR_S
 FORGOTTEN_AFTER_S = 3 * DAY_S  # after this silence, the same id is another heat
+_IDENTITY, _TIMES = attrgetter("time", "signal"), attrgetter("time", "known_at")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +28,10 @@ class Heat:
     @cached_property
     def samples(self) -> tuple[Sample, ...]:
         """What stands now, the bad and retracted samples included."""
-        versions = self._versions
-        return tuple(sample for key in sorted(versions) for sample in _settle(versions[key]))
+        ordered = sorted(self.log, key=_IDENTITY)
+        if len(set(map(_IDENTITY, ordered))) == len(ordered):
+            return tuple(ordered)
+        return tuple(sample for _, versions in groupby(ordered, _IDENTITY) for sample in _settle(versions))
 
     def all(self, signal: str) -> list[Sample]:
         """The usable samples of a signal, or of a whole family if the name ends in a dot."""
@@ -54,11 +57,11 @@ class Heat:
 
     def first_known(self, sample: Sample) -> float:
         """When its first version arrived. A repeat or a correction is no news."""
-        return self._versions[sample.time, sample.signal][0].known_at
+        return next(self._versions(sample)).known_at
 
     def retracted(self, sample: Sample) -> bool:
         """Whether a bad sample takes back a good one. If not, its event happened but was not measured."""
-        return not sample.usable and any(one.usable for one in self._versions[sample.time, sample.signal])
+        return not sample.usable and any(one.usable for one in self._versions(sample))
 
     def as_of(self, time: float) -> "Heat":
         """The heat as it was known at that time."""
@@ -69,12 +72,12 @@ class Heat:
 
     @cached_property
     def opened(self) -> float:
-        return min((min(s.time, s.known_at) for s in self.log), default=math.inf)
+        return min(map(min, map(_TIMES, self.log)), default=math.inf)
 
     @cached_property
     def last(self) -> float:
         """When something last happened to it. A late result does not count as news."""
-        return max((min(s.time, s.known_at) for s in self.log), default=-math.inf)
+        return max(map(min, map(_TIMES, self.log)), default=-math.inf)
 
     @cached_property
     def ended(self) -> float | None:
@@ -84,18 +87,15 @@ class Heat:
     def is_open(self, now: float) -> bool:
         return self.ended is None and now - self.last < CLOSES_AFTER_S
 
-    @cached_property
-    def _versions(self) -> dict[tuple[float, str], list[Sample]]:
-        versions: dict[tuple[float, str], list[Sample]] = {}
-        for sample in self.log:
-            versions.setdefault((sample.time, sample.signal), []).append(sample)
-        return versions
+    def _versions(self, sample: Sample) -> Iterator[Sample]:
+        return (one for one in self.log if one.time == sample.time and one.signal == sample.signal)
 
     @cached_property
     def _usable(self) -> dict[str, list[Sample]]:
         by_signal: dict[str, list[Sample]] = {}
+        bad = Quality.BAD.value
         for sample in self.samples:
-            if sample.quality != Quality.BAD:
+            if sample.quality != bad:
                 by_signal.setdefault(sample.signal, []).append(sample)
         return by_signal
 
@@ -127,10 +127,8 @@ def heats_of(history: History, signals: Signals) -> list[Heat]:
     return [new_heat(log[0].heat, signals, log) for log in logs]
 
 
-def _settle(versions: list[Sample]) -> list[Sample]:
+def _settle(versions: Iterable[Sample]) -> list[Sample]:
     """What stands of the samples of one time and signal, given in order of arrival."""
-    if len(versions) == 1:
-        return versions
     standing: dict[tuple[str, float], Sample] = {}
     for _, together in groupby(versions, attrgetter("known_at")):
         news = {_content(sample): sample for sample in sorted(together, key=attrgetter("quality"))}

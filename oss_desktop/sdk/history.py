@@ -37,8 +37,7 @@ class Series(NamedTuple):
 
     def between(self, after: float, until: float) -> "Series":
         """The samples that became known later than `after` and no later than `until`."""
-        find = self.known_at.searchsorted
-        return self.take(slice(find(after, "right"), find(until, "right")))
+        return self.take(_arrived(self.known_at, after, until))
 
 
 class Rows(NamedTuple):
@@ -122,10 +121,12 @@ class History:
 
     def between(self, after: float = -math.inf, until: float = math.inf) -> "History":
         """The samples that became known later than `after` and no later than `until`. Copies nothing."""
-        find = self.rows.known_at.searchsorted
-        tags = ((name, series.between(after, until)) for name, series in self.tags.items())
-        rows = self.rows.take(slice(find(after, "right"), find(until, "right")))
-        return History(rows, {name: series for name, series in tags if len(series.time)})
+        spans = {key: _arrived(known_at, after, until) for key, known_at in self._clocks.items()}
+        tags = ((name, series, spans[id(series.known_at)]) for name, series in self.tags.items())
+        return History(
+            self.rows.take(spans[id(self.rows.known_at)]),
+            {name: series.take(span) for name, series, span in tags if span.stop > span.start},
+        )
 
     def samples(self) -> Iterator[Sample]:
         """Every sample as an object, rows first. For small batches only."""
@@ -156,11 +157,20 @@ class History:
 
     def periods(self, period_s: float) -> Floats:
         """The ends of those periods of the clock in which a sample became known."""
-        distinct = {id(known_at): known_at for known_at in self._arrivals}.values()
-        ends = [np.unique(np.ceil(known_at / period_s)) for known_at in distinct]
-        return np.unique(np.concatenate([[], *ends])) * period_s
+        ends = (np.ceil(known_at / period_s) for known_at in self._clocks.values())
+        changes = [end[:-1][end[:-1] != end[1:]].tolist() + end[-1:].tolist() for end in ends]
+        return np.array(sorted(set().union(*changes))) * period_s
+
+    @property
+    def _clocks(self) -> dict[int, Floats]:
+        """The distinct `known_at` arrays, by their identity, which no copy keeps."""
+        return {id(part.known_at): part.known_at for part in (self.rows, *self.tags.values())}
 
     @cached_property
     def _arrivals(self) -> list[Floats]:
         columns = [self.rows.known_at, *(series.known_at for series in self.tags.values())]
         return [known_at for known_at in columns if len(known_at)]
+
+
+def _arrived(known_at: Floats, after: float, until: float) -> slice:
+    return slice(*known_at.searchsorted((after, until), "right").tolist())
