@@ -1,8 +1,19 @@
 """What every benchmark reports, and how it times."""
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
+
+# A child's peak memory counts its parent's too, so a small process starts the command.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+"""
 
 
 @dataclass(frozen=True)
@@ -25,3 +36,14 @@ def cpu_seconds(work: Callable[[], object], repeat: int = 1) -> float:
         work()
         times.append(time.process_time() - start)
     return min(times)
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def command(*arguments: object) -> Cost:
+    """The CPU time and the peak memory of one `oss-desktop` command."""
+    line = [sys.executable, "-c", LAUNCHER, sys.executable, "-m", "oss_desktop.cli", *map(str, arguments)]
+    return Cost(*map(float, subprocess.check_output(line).split()))

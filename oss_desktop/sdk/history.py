@@ -33,7 +33,8 @@ class Series(NamedTuple):
         return series.take(np.argsort(known, kind="stable")) if (known[1:] < known[:-1]).any() else series
 
     def take(self, index: Any) -> "Series":
-        return Series(self.time[index], self.value[index], self.known_at[index], self.quality[index])
+        time, value, known_at, quality = self
+        return Series(time[index], value[index], known_at[index], quality[index])
 
     def between(self, after: float, until: float) -> "Series":
         """The samples that became known later than `after` and no later than `until`."""

@@ -1,9 +1,8 @@
 """What a station knows: its recent heats and tags, in bounded memory."""
 
 from collections import OrderedDict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -42,10 +41,11 @@ class _Buffer:
         """Each slot's first sample. Corrections of it, and late samples, are kept too."""
         if self._newest is None:
             self._newest = float(self.series.time.max(initial=-1e18))
-        time = np.concatenate(([self._newest], more.time))
-        if (time[1:] - time[:-1]).min(initial=slot_s) >= slot_s:
+        time = more.time
+        if time[0] - self._newest >= slot_s and (len(time) == 1 or (time[1:] - time[:-1]).min() >= slot_s):
             self._newest = float(time[-1])
             return more
+        time = np.append(self._newest, time)
         slot = time // slot_s
         reached = np.maximum.accumulate(slot)
         opens = np.append(True, slot[1:] > reached[:-1])
@@ -64,9 +64,9 @@ class _Buffer:
         self.series = self._room.take(slice(size + count))
 
 
-def _fill(room: Sequence[Any], start: int, columns: Sequence[Any]) -> None:
-    for column, values in zip(room, columns, strict=True):
-        column[start : start + len(values)] = values
+def _fill(room: Series, start: int, series: Series) -> None:
+    span = slice(start, start + len(series.time))
+    room.time[span], room.value[span], room.known_at[span], room.quality[span] = series
 
 
 class Memory(Mapping[str, Series]):
@@ -89,8 +89,9 @@ class Memory(Mapping[str, Series]):
 
     def add_tags(self, tags: Mapping[str, Series], settled_until: float) -> None:
         for name, series in tags.items():
-            buffer = self._buffers.get(name) or self._buffers.setdefault(name, _Buffer(NO_SERIES))
-            buffer.extend(buffer.thinned(series, self._memory_s / SLOTS), settled_until - self._memory_s)
+            if len(series.time):
+                buffer = self._buffers.get(name) or self._buffers.setdefault(name, _Buffer(NO_SERIES))
+                buffer.extend(buffer.thinned(series, self._memory_s / SLOTS), settled_until - self._memory_s)
 
     def restore_tags(self, tags: Mapping[str, Series]) -> None:
         self._buffers = {name: _Buffer(series) for name, series in tags.items()}

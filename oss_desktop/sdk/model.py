@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from oss_desktop.sdk.figures import Figure
-from oss_desktop.sdk.plain import from_plain, pack, to_plain, unpack
+from oss_desktop.sdk.plain import LARGEST_UNPACKED_BYTES, from_plain, pack, to_plain, unpack
 from oss_desktop.sdk.refusal import Refusal
 
 T = TypeVar("T")
@@ -83,6 +83,8 @@ class Model:
     @classmethod
     def read(cls, path: Path) -> "Model":
         try:
+            if path.stat().st_size > LARGEST_UNPACKED_BYTES:
+                raise Refusal(f"{path} is over 1 GB, too large for a model. Choose the .ossmodel file.")
             return cls.from_content(path.read_bytes(), str(path))
         except OSError as error:
             raise Refusal(f"Cannot read the model {path}: {error.strerror}. Check the path.") from error

@@ -68,7 +68,12 @@ class Signals:
         self._families = sorted((s for s in signals if s.is_family), key=lambda s: -len(s.name))
 
     def find(self, name: str) -> Signal | None:
-        return self._exact.get(name) or next((s for s in self._families if name.startswith(s.name)), None)
+        if signal := self._exact.get(name):
+            return signal
+        for family in self._families:
+            if name.startswith(family.name):
+                return family
+        return None
 
     def label(self, name: str) -> str:
         """The plain name of a signal; the name itself for one that is not declared."""
