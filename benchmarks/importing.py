@@ -14,9 +14,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from benchmarks.measure import Result, cpu_seconds
-from oss_desktop.history.dense import write_import
 from oss_desktop.history.importer import import_files
 from oss_desktop.history.mapping import FileMapping
+from oss_desktop.history.saving import write_import
 
 VALUES = 10_000_000
 TAGS = 50

@@ -39,10 +39,9 @@ def import_plant_files(
 ) -> None:
     """Read plant files into a history. With no mapping, a signal keeps its column's or tag's name."""
     from oss_desktop.engine.plugins import Plugins
-    from oss_desktop.history.dense import write_import
     from oss_desktop.history.importer import build, explain, read_files, suggest
     from oss_desktop.history.mapping import FileMapping, read_mapping, save_mapping
-    from oss_desktop.history.saving import check_history_name
+    from oss_desktop.history.saving import check_history_name, write_import
 
     check_history_name(out)
     _check_outputs(files, [path for path in (out, report, save_to) if path])

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from oss_desktop.history.numbers import Cells, labels
+from oss_desktop.history.cells.numbers import Cells, labels
 from oss_desktop.history.report import Fate, Lines, Report
 from oss_desktop.sdk import Floats, Quality
 

@@ -4,17 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from oss_desktop.history.assembly import assembled
 from oss_desktop.history.channels import Channel
-from oss_desktop.history.joins import joined
-from oss_desktop.history.layouts import channels_of
 from oss_desktop.history.mapping import FileMapping
 from oss_desktop.history.questions import Question
 from oss_desktop.history.report import Report
-from oss_desktop.history.sheets import SUFFIXES, Sheet, sheets_of
+from oss_desktop.history.samples.assembly import assembled
+from oss_desktop.history.samples.joins import joined
 from oss_desktop.history.suggestions import Suggestion, suggestions
+from oss_desktop.history.tables.layouts import channels_of
+from oss_desktop.history.tables.sheets import Sheet, sheets_of
 from oss_desktop.sdk import History, Progress, Refusal, Signals, quietly
 
+SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MOST_FILES = 20_000
 
 OtherReader = Callable[[Path], History | None]

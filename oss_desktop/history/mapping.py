@@ -1,6 +1,5 @@
 """The mapping file: how to read a plant's files, and which column is which signal."""
 
-import tomllib
 from collections.abc import Container
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -10,17 +9,16 @@ from zoneinfo import ZoneInfo
 import tomlkit
 from pydantic import Field, field_validator
 
-from oss_desktop.history.names import loosely
+from oss_desktop.history.cells.names import loosely
+from oss_desktop.history.cells.numbers import Decimal
 from oss_desktop.history.output import whole_file
 from oss_desktop.history.questions import Question
-from oss_desktop.sdk import Refusal, Settings, validated
+from oss_desktop.sdk import Refusal, Settings, read_toml, validated
 
 FORMAT = 1
-LARGEST_BYTES = 5_000_000
 WEEK_MINUTES = 7 * 24 * 60
 
 DateOrder = Literal["day-first", "month-first", "year-first"]
-Decimal = Literal["point", "comma"]
 QualityCodes = Literal["opc-da", "opc-ua", "ignition", "validity"]
 
 
@@ -139,14 +137,7 @@ class FileMapping(Settings):
 
 
 def read_mapping(path: Path) -> FileMapping:
-    try:
-        if path.stat().st_size > LARGEST_BYTES:
-            raise Refusal(f"{path} is too large for a mapping file. Choose the mapping's .toml file.")
-        values = tomllib.loads(path.read_text("utf-8-sig"))
-    except OSError as error:
-        raise Refusal(f"{path} cannot be read: {error.strerror}. Check the path.") from None
-    except (ValueError, RecursionError) as error:
-        raise Refusal(f"{path} is not TOML in UTF-8: {error}. Correct it, or save it again.") from None
+    values = read_toml(path)
     if (version := values.pop("format", FORMAT)) != FORMAT:
         raise Refusal(f"{path} has format {version!r}; this version reads {FORMAT}. Update OSS Desktop.")
     if isinstance(columns := values.get("columns"), dict):

@@ -1,4 +1,4 @@
-"""Writes a history as long CSV or Parquet, a stretch of time after another."""
+"""Writes a history as CSV or Parquet, a stretch of time after another."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -6,16 +6,23 @@ from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 import pyarrow.parquet
+from numpy.typing import NDArray
 
-from oss_desktop.history.files import FORMULA, SUFFIXES
+from oss_desktop.history.cells.numbers import Cells
+from oss_desktop.history.files import SUFFIXES
 from oss_desktop.history.output import whole_file
+from oss_desktop.history.stored import FORMULA, KEYS, LONG
 from oss_desktop.sdk import Floats, History, Quality, Refusal, Rows, Series
 
-STRETCH_SAMPLES = 1_000_000
+STRETCH_SAMPLES = 500_000
+DENSE_SAMPLES = 500_000
 QUALITY_NAMES = pa.array([quality.name.lower() for quality in Quality])
+WORDS = ["heat", "signal", "text", "quality"]
 
 
 def check_history_name(path: Path) -> None:
@@ -24,6 +31,7 @@ def check_history_name(path: Path) -> None:
 
 
 def write_history(history: History, path: Path) -> None:
+    """In the long form."""
     write_stretches(_stretches(history), path)
 
 
@@ -32,14 +40,40 @@ def write_stretches(stretches: Iterable[History], path: Path) -> int:
     check_history_name(path)
     sizes = []
 
-    def tables() -> Iterator[pa.Table]:
+    def batches() -> Iterator[pa.RecordBatch]:
         for stretch in chain([History()], stretches):
             sizes.append(len(stretch))
-            yield _table(stretch)
+            yield _long(stretch)
 
     with whole_file(path) as temporary:
-        (_write_csv if path.suffix.lower() == ".csv" else _write_parquet)(tables(), temporary)
+        (_write_csv if path.suffix.lower() == ".csv" else _write_parquet)(batches(), temporary)
     return sum(sizes)
+
+
+def write_import(history: History, path: Path) -> None:
+    """Many tags that share their times go to Parquet in the quicker wide form, with bad samples empty."""
+    if path.suffix.lower() != ".parquet" or not _is_dense(history):
+        write_history(history, path)
+        return
+    columns = {"time": _timestamps(next(iter(history.tags.values())).time)}
+    for name, series in history.tags.items():
+        bad = series.quality.any()
+        columns[name] = _numbers(np.where(series.quality, np.nan, series.value) if bad else series.value)
+    with whole_file(path) as temporary:
+        _write_parquet(iter([pa.record_batch(columns)]), temporary)
+
+
+def _is_dense(history: History) -> bool:
+    if len(history.rows.time) or len(history) < DENSE_SAMPLES:
+        return False
+    time = next(iter(history.tags.values())).time
+    return all(
+        name.lower() not in KEYS + LONG
+        and not name.startswith("__index")
+        and all(its is time or np.array_equal(its, time) for its in (series.time, series.known_at))
+        and not (series.quality == Quality.UNCERTAIN.value).any()
+        for name, series in history.tags.items()
+    )
 
 
 def _stretches(history: History) -> Iterator[History]:
@@ -48,71 +82,83 @@ def _stretches(history: History) -> Iterator[History]:
     return (history.between(*span) for span in pairwise([-math.inf, *cuts, math.inf]))
 
 
-def _table(history: History) -> pa.Table:
+def _long(history: History) -> pa.RecordBatch:
+    """The samples in `known_at` order, with each column of texts as codes into its distinct ones."""
     rows = history.rows
     parts: list[Rows | Series] = [rows, *history.tags.values()]
+    sizes = [len(part.time) for part in parts[1:]]
     known_at = np.concatenate([part.known_at for part in parts])
-    order = np.argsort(known_at, kind="stable")
-    tag = np.repeat(np.arange(len(history.tags)), np.array([len(part.time) for part in parts[1:]], np.int64))
-    row = np.minimum(order, len(rows.time))
+    order = np.argsort(known_at, kind="stable") if sizes else slice(None)
 
     def numbers(name: str) -> np.ndarray:
         return np.concatenate([getattr(part, name) for part in parts])[order]
 
-    def texts(column: np.ndarray, more: Iterable[str] = ("",)) -> pa.Array:
-        return pa.array([*column.tolist(), *more], pa.string())
+    def texts(column: NDArray[np.object_], of_tags: list[str]) -> pa.Array:
+        codes, distinct = _coded(np.concatenate([column, np.array(of_tags, object)]) if sizes else column)
+        codes = np.concatenate([codes[: len(column)], np.repeat(codes[len(column) :], sizes)])
+        return pa.DictionaryArray.from_arrays(codes[order], distinct, safe=False)
 
-    name = np.concatenate([np.arange(len(rows.time)), len(rows.time) + tag])[order]
-    return pa.table(
+    return pa.record_batch(
         {
             "time": _timestamps(numbers("time")),
-            "heat": texts(rows.heat).take(row),
-            "signal": texts(rows.signal, history.tags).take(name),
-            "value": pa.array(numbers("value"), from_pandas=True),
-            "text": texts(rows.text).take(row),
-            "quality": QUALITY_NAMES.take(numbers("quality")),
+            "heat": texts(rows.heat, [""] * len(sizes)),
+            "signal": texts(rows.signal, list(history.tags)),
+            "value": _numbers(numbers("value")),
+            "text": texts(rows.text, [""] * len(sizes)),
+            "quality": pa.DictionaryArray.from_arrays(numbers("quality").astype(np.int32), QUALITY_NAMES),
             "known_at": _timestamps(known_at[order]),
         }
     )
 
 
+def _coded(texts: NDArray[np.object_]) -> tuple[NDArray[np.int32], pa.Array]:
+    codes, distinct = pd.factorize(texts)
+    return codes.astype(np.int32), pa.array(distinct, pa.string())
+
+
+def _numbers(values: Floats) -> pa.Array:
+    return pa.array(values, from_pandas=bool(np.isnan(values).any()))
+
+
 def _timestamps(seconds: Floats) -> pa.Array:
-    return pa.array(np.round(seconds * 1e6).astype(np.int64), pa.timestamp("us", "UTC"))
+    return pa.array(np.rint(seconds * 1e6).astype(np.int64), pa.timestamp("us", "UTC"))
 
 
-def _write_parquet(tables: Iterator[pa.Table], path: Path) -> None:
-    first = next(tables)
-    words = ["heat", "signal", "text", "quality"]
+def _write_parquet(batches: Iterator[pa.RecordBatch], path: Path) -> None:
+    """Without Arrow's own schema, other programs read the coded columns as plain text."""
+    first = next(batches)
     with pyarrow.parquet.ParquetWriter(
-        path, first.schema, use_dictionary=words, write_statistics=False
+        path, first.schema, use_dictionary=WORDS, write_statistics=False, store_schema=False
     ) as out:
-        for table in tables:
-            out.write_table(table)
+        for batch in filter(len, chain([first], batches)):
+            out.write_batch(batch)
 
 
-def _write_csv(tables: Iterator[pa.Table], path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as out:
-        for number, table in enumerate(tables):
-            value = pc.if_else(
-                pc.equal(table["text"], ""), table["value"].cast(pa.string()), _inert(table["text"])
+def _write_csv(batches: Iterator[pa.RecordBatch], path: Path) -> None:
+    with path.open("wb") as out:
+        out.write(b"time,heat,signal,value,quality,known_at\n")
+        for batch in filter(len, batches):
+            heat, signal, text = (_inert(batch[name]) for name in ("heat", "signal", "text"))
+            value = pc.if_else(pc.equal(text, ""), batch["value"].cast(pa.string()), text)
+            columns = [_iso(batch["time"]), heat, signal, value, batch["quality"], _iso(batch["known_at"])]
+            quoted = any(
+                pc.any(pc.match_substring_regex(batch[n].dictionary, '[,"\r\n]')).as_py() for n in WORDS
             )
-            columns = {
-                "time": _iso(table["time"]),
-                "heat": _inert(table["heat"]),
-                "signal": _inert(table["signal"]),
-                "value": value,
-                "quality": table["quality"],
-                "known_at": _iso(table["known_at"]),
-            }
-            pa.table(columns).to_pandas().to_csv(out, header=not number, index=False, lineterminator="\n")
+            options = pyarrow.csv.WriteOptions(
+                include_header=False, quoting_style="needed" if quoted else "none"
+            )
+            pyarrow.csv.write_csv(pa.record_batch(columns, names=list("abcdef")), out, options)
 
 
-def _inert(texts: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.replace_substring_regex(texts, f"^({FORMULA})", r"'\1")
+def _inert(texts: Cells) -> Cells:
+    return pc.replace_substring_regex(texts.dictionary, f"^({FORMULA})", r"'\1").take(texts.indices)
 
 
-def _iso(times: pa.ChunkedArray) -> pa.ChunkedArray:
+def _iso(times: Cells) -> Cells:
     """Whole seconds unless the column needs more, so that one format fits every row."""
-    whole = not (times.cast(pa.int64()).to_numpy() % 1_000_000).any()
-    texts = times.cast(pa.timestamp("s" if whole else "us")).cast(pa.string())
-    return pc.binary_join_element_wise(pc.replace_substring(texts, " ", "T"), "+00:00", "")
+    coded = times.dictionary_encode()
+    whole = not (coded.dictionary.cast(pa.int64()).to_numpy() % 1_000_000).any()
+    texts = coded.dictionary.cast(pa.timestamp("s" if whole else "us")).cast(pa.string())
+    return pc.binary_join_element_wise(pc.replace_substring(texts, " ", "T"), "+00:00", "").take(
+        coded.indices
+    )

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from oss_desktop.history import names
+from oss_desktop.history.cells import names
 from oss_desktop.history.channels import Channel
 from oss_desktop.history.mapping import ColumnRule, HeatRule
-from oss_desktop.history.totalisers import looks_like_total
+from oss_desktop.history.samples.totalisers import looks_like_total
 from oss_desktop.history.units import alternatives, canonical, convert, convertible
 from oss_desktop.sdk import LINK, TRUTH, Kind, Signal, Signals
 

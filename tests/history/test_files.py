@@ -116,7 +116,7 @@ def test_an_operators_words_stay_words_in_an_export(tmp_path):
         History.of(Sample.of(NOON, "1", "overridden", why) for why in ("=1+1", "1,5", "7")),
         tmp_path / "h.csv",
     )
-    assert ",'=1+1," in (tmp_path / "h.csv").read_text()
+    assert "'=1+1" in (tmp_path / "h.csv").read_text()
     assert [sample.text for sample in read_history(tmp_path / "h.csv").samples()] == ["=1+1", "1,5", "7"]
 
 

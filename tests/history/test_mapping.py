@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from oss_desktop.engine.plugins import Plugins
-from oss_desktop.history.dense import DENSE_SAMPLES, write_import
 from oss_desktop.history.files import read_history
 from oss_desktop.history.mapping import ColumnRule, FileMapping, HeatRule, read_mapping, save_mapping
+from oss_desktop.history.saving import DENSE_SAMPLES, write_import
 from oss_desktop.sdk import History, Kind, Refusal, Series, Signal, Signals
 
 SIGNALS = Signals(
@@ -153,7 +153,7 @@ def test_a_saved_mapping_reads_back_the_same(tmp_path):
         ("format = 2", "Update"),
         ("timezone = 'Mars/Base'", "not a time zone"),
         ("[columns]\nT = {singal = 'x'}", "singal: there is no such setting"),
-        ("[columns", "not TOML"),
+        ("[columns", "not valid TOML"),
     ],
 )
 def test_a_wrong_mapping_is_refused_by_name(exports, text, cause):

@@ -6,10 +6,10 @@ import random
 import openpyxl
 import pytest
 
-from oss_desktop.history import sheets
 from oss_desktop.history.importer import import_files
 from oss_desktop.history.mapping import FileMapping
 from oss_desktop.history.questions import Question
+from oss_desktop.history.tables import sheets
 from oss_desktop.sdk import Refusal
 
 T = "2024-03-25T14:02:10"

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oss_desktop.history.numbers import read_number
-from oss_desktop.history.totalisers import doses_of
+from oss_desktop.history.cells.numbers import read_number
+from oss_desktop.history.samples.totalisers import doses_of
 from oss_desktop.history.units import MEASURES, alternatives, convert
 from oss_desktop.sdk import Refusal
 

@@ -7,9 +7,9 @@ import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from oss_desktop.history import names
+from oss_desktop.history.cells import names
+from oss_desktop.history.cells.numbers import Cell, Numbers, mask
 from oss_desktop.history.channels import Channel, Texts
-from oss_desktop.history.numbers import Cell, Numbers, mask
 from oss_desktop.history.report import Fate, Report
 from oss_desktop.history.units import canonical, convert, convertible
 from oss_desktop.sdk import Quality, Refusal

@@ -11,13 +11,10 @@ import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from oss_desktop.history import names, qualities
-from oss_desktop.history.channels import Channel, Texts
-from oss_desktop.history.clocks import SettledOrders, times_of
-from oss_desktop.history.forms import formed
-from oss_desktop.history.mapping import Decimal
-from oss_desktop.history.numbers import (
+from oss_desktop.history.cells import names, qualities
+from oss_desktop.history.cells.numbers import (
     Cell,
+    Decimal,
     Numbers,
     as_text,
     distinct,
@@ -28,10 +25,13 @@ from oss_desktop.history.numbers import (
     read_numbers,
     sample,
 )
+from oss_desktop.history.channels import Channel, Texts
 from oss_desktop.history.questions import Choice, Question
 from oss_desktop.history.report import NOT_DATA, Fate, Report
-from oss_desktop.history.roles import Roles, roles_of
-from oss_desktop.history.sheets import MOST_COLUMNS, Sheet
+from oss_desktop.history.tables.clocks import SettledOrders, times_of
+from oss_desktop.history.tables.forms import formed
+from oss_desktop.history.tables.roles import Roles, roles_of
+from oss_desktop.history.tables.sheets import MOST_COLUMNS, Sheet
 from oss_desktop.sdk import DAY_S, Quality, Refusal
 
 MOST_TAGS = 10 * MOST_COLUMNS

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from oss_desktop.history.cells.names import folded
 from oss_desktop.history.channels import Channel, Texts
 from oss_desktop.history.mapping import HeatRule
-from oss_desktop.history.names import folded
 from oss_desktop.history.report import Report
 from oss_desktop.sdk import HOUR_S, MINUTE_S, Floats, Quality, Refusal
 

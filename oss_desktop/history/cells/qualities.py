@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from oss_desktop.history.names import folded
+from oss_desktop.history.cells.names import folded
 from oss_desktop.history.questions import Choice
 from oss_desktop.sdk import Quality
 

@@ -6,18 +6,18 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from enum import IntEnum
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from oss_desktop.history.mapping import Decimal
-from oss_desktop.history.names import folded
+from oss_desktop.history.cells.names import folded
 from oss_desktop.history.units import canonical
 from oss_desktop.sdk import Floats
 
+Decimal = Literal["point", "comma"]
 Cells = Any  # a pyarrow array: text with null for an empty cell, or typed if it came from Parquet
 
 SAMPLE_SIZE = 400
@@ -186,12 +186,12 @@ def _pointed(cells: Cells, mark: str) -> Cells:
     return pa.Array.from_buffers(cells.type, len(cells), [*cells.buffers()[:2], letters], offset=cells.offset)
 
 
-def _read_plain(cells: Cells) -> Numbers:
+def plain_numbers(cells: Cells) -> Numbers:
     """The plain numbers, with the other cells as empty. Most of those give themselves away by their end."""
     _, offsets, letters = cells.buffers()
     ends = np.frombuffer(offsets, np.int32, len(cells), 4 * (cells.offset + 1))
     last = np.frombuffer(letters or b" ", np.uint8)[ends - 1]
-    plain = (last >= ord("0")) & (last <= ord("9")) & mask(cells.is_valid())
+    plain = (last >= ord(".")) & (last <= ord("9")) & mask(cells.is_valid())
     try:
         if plain.all():
             return _cast(cells)
@@ -208,7 +208,7 @@ def _read_plain(cells: Cells) -> Numbers:
 def _read_each(cells: Cells, mark: str) -> Numbers:
     if not len(cells):
         return _cast(cells)
-    value, kind, unit = _read_plain(_pointed(cells, mark))
+    value, kind, unit = plain_numbers(_pointed(cells, mark))
     if kind.any() and len(odd := np.flatnonzero((kind == Cell.EMPTY) & mask(cells.is_valid()))):
         codes, texts = distinct(cells.take(odd))
         read = [

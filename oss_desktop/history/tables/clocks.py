@@ -6,14 +6,14 @@ from datetime import date, timedelta
 import numpy as np
 from numpy.typing import NDArray
 
-from oss_desktop.history import dates, names
-from oss_desktop.history.dates import Stamps, Written
-from oss_desktop.history.numbers import Cell, is_text, read_number, read_numbers, sample
+from oss_desktop.history.cells import dates, names
+from oss_desktop.history.cells.dates import Stamps, Written
+from oss_desktop.history.cells.numbers import Cell, is_text, read_number, read_numbers, sample
+from oss_desktop.history.cells.zones import to_utc
 from oss_desktop.history.questions import Choice, Question
 from oss_desktop.history.report import Fate, Report
-from oss_desktop.history.roles import Roles
-from oss_desktop.history.sheets import Sheet
-from oss_desktop.history.zones import to_utc
+from oss_desktop.history.tables.roles import Roles
+from oss_desktop.history.tables.sheets import Sheet
 from oss_desktop.sdk import DAY_S, Floats, Refusal
 
 ZONE_IN_NAME = re.compile(r"(UTC|Utc|GMT|(?<![a-zA-Z])utc)(?![a-zA-Z])( ?[-+]\d\d?(:?\d\d)?)?")

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from oss_desktop.history import names
-from oss_desktop.history.dates import is_stamp
-from oss_desktop.history.numbers import Cell, read_number
+from oss_desktop.history.cells import names
+from oss_desktop.history.cells.dates import is_stamp
+from oss_desktop.history.cells.numbers import Cell, read_number
 from oss_desktop.history.units import canonical
 
 HEAD_ROWS = 200

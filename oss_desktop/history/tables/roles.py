@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from oss_desktop.history import dates, names, qualities
-from oss_desktop.history.names import END_WORDS, START_WORDS, TIME_WORDS, VALUE_WORDS, bare, stem
-from oss_desktop.history.numbers import Cell, as_text, is_text, read_number, sample
+from oss_desktop.history.cells import dates, names, qualities
+from oss_desktop.history.cells.names import END_WORDS, START_WORDS, TIME_WORDS, VALUE_WORDS, bare, stem
+from oss_desktop.history.cells.numbers import Cell, as_text, is_text, read_number, sample
 from oss_desktop.history.questions import Choice, Question
-from oss_desktop.history.sheets import Sheet
+from oss_desktop.history.tables.sheets import Sheet
 from oss_desktop.sdk import Refusal
 
 HISTORY_COLUMNS = {"time", "heat", "signal", "value", "text", "quality", "known_at"}

@@ -12,9 +12,9 @@ import chardet
 import pyarrow as pa
 import pyarrow.csv
 
-from oss_desktop.history.headers import HEAD_ROWS, Header, find_header
-from oss_desktop.history.numbers import Cells
+from oss_desktop.history.cells.numbers import Cells
 from oss_desktop.history.report import Report
+from oss_desktop.history.tables.headers import HEAD_ROWS, Header, find_header
 from oss_desktop.sdk import Refusal
 
 SEPARATORS = "\t;,|"

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from oss_desktop.history.numbers import Cells, as_text, distinct, is_text
+from oss_desktop.history.cells.numbers import Cells, as_text, distinct, is_text
 from oss_desktop.sdk import DAY_S, Floats
 
 ORDERS = ("day-first", "month-first", "year-first")

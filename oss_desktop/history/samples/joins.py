@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from oss_desktop.history.cells.names import TIME_WORDS, VALUE_WORDS, stem
 from oss_desktop.history.channels import Channel
-from oss_desktop.history.names import TIME_WORDS, VALUE_WORDS, stem
 from oss_desktop.history.report import Fate, Report
 
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from oss_desktop.history import names
+from oss_desktop.history.cells import names
 from oss_desktop.history.channels import Channel
 from oss_desktop.history.mapping import ColumnRule, FileMapping
-from oss_desktop.history.marking import marks_of, start_channel, with_heats
 from oss_desktop.history.report import REPEAT, Fate, Report
-from oss_desktop.history.totalisers import doses_of
+from oss_desktop.history.samples.marking import marks_of, start_channel, with_heats
+from oss_desktop.history.samples.totalisers import doses_of
 from oss_desktop.history.units import canonical, convert
 from oss_desktop.sdk import MINUTE_S, History, Quality, Refusal, Rows, Series, Signal, Signals, to_iso
 

@@ -1,0 +1,1 @@
+"""From channels to the checked samples of a history."""
