@@ -5,9 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
-BLOCKS = 20
+# Student's t at 97.5% for 1 to 19 degrees of freedom. SciPy would slow each command's start.
+STUDENT_T = (
+    12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228,
+    2.201, 2.179, 2.160, 2.145, 2.131, 2.120, 2.110, 2.101, 2.093,
+)  # fmt: skip
+BLOCKS = len(STUDENT_T) + 1
 
 
 class Estimate(NamedTuple):
@@ -25,7 +29,7 @@ def mean_with_interval(values: ArrayLike) -> Estimate:
     if len(finite) < 2:
         return Estimate(float(finite[0]) if len(finite) else math.nan, math.nan, math.nan)
     means = np.array([block.mean() for block in np.array_split(finite, min(BLOCKS, len(finite)))])
-    half = float(stdtrit(len(means) - 1, 0.975) * means.std(ddof=1) / math.sqrt(len(means)))
+    half = float(STUDENT_T[len(means) - 2] * means.std(ddof=1) / math.sqrt(len(means)))
     mean = float(finite.mean())
     return Estimate(mean, mean - half, mean + half)
 

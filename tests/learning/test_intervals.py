@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 from oss_desktop.learning.intervals import Calibrator
 from oss_desktop.learning.metrics import mean_with_interval, r2
@@ -46,3 +47,10 @@ def test_a_few_errors_give_an_interval_that_is_not_too_narrow(count):
 def test_enough_errors_speak_for_themselves():
     errors = np.linspace(-0.1, 0.1, 20)
     assert Calibrator.cautious(errors).half_width() == Calibrator.of(errors).half_width()
+
+
+@pytest.mark.parametrize("count", range(2, 21))
+def test_a_few_values_get_students_interval(count):
+    values = np.random.default_rng(count).normal(size=count)
+    expected = stats.ttest_1samp(values, 0).confidence_interval()
+    assert mean_with_interval(values)[1:] == pytest.approx(expected, abs=1e-3)
