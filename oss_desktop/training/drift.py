@@ -24,7 +24,15 @@ from oss_desktop.sdk import (
 )
 from oss_desktop.sdk.digits import number
 from oss_desktop.training.process import part_of
-from oss_desktop.training.scoring import FEWEST_TO_JUDGE, all_checked, replayed, reviews, scores, verdict
+from oss_desktop.training.scoring import (
+    FEWEST_TO_JUDGE,
+    all_checked,
+    learned_from,
+    replayed,
+    reviews,
+    scores,
+    verdict,
+)
 from oss_desktop.training.tables import score_table
 
 RECENT_HEATS = 200
@@ -63,7 +71,7 @@ def running(
     for done, (role, model) in enumerate(models.items()):
         station = Station(unit, model, settings)
         heats = reviews(unit, station.settings, history)[-most:]
-        unseen = [heat for heat in heats if not _learned_from(model, history, heat.start, heat.end)]
+        unseen = [heat for heat in heats if not learned_from(model, history, heat)]
         stage = part_of(progress, done / len(models), (done + 1) / len(models), role)
         judged = [heat for heat in replayed(station, history, unseen, stage) if heat.checked]
         checked[role], counts[role] = all_checked(judged), len(judged)
@@ -112,17 +120,11 @@ def _signs(now: Score, then: Score, checked: Sequence[Checked]) -> Iterator[str]
         yield f"its intervals hold {now.coverage:.0%} of measured {now.name}, down from {then.coverage:.0%}."
 
 
-def _learned_from(model: Model, history: History, start: float, end: float) -> bool:
-    return model.simulated <= history.simulated and start <= model.data_end and model.data_start <= end
-
-
 def _rivalry(checked: Mapping[str, Sequence[Checked]]) -> Iterator[str]:
     first, *others = checked
-    theirs = {repr(one.check): one for one in checked[first]}
-    for role in others:
-        pairs = [(one, rival) for one in checked[role] if (rival := theirs.get(repr(one.check)))]
-        for name in dict.fromkeys(one.check.name for one, _ in pairs):
-            said = verdict([a for a, _ in pairs], [b for _, b in pairs], name, f"the model {first}")
+    for role in others if checked[first] else ():
+        for name in dict.fromkeys(one.check.name for one in checked[role]):
+            said = verdict(checked[role], checked[first], name, f"the model {first}")
             yield f"The model {role}: {said[0].lower()}{said[1:]}"
 
 

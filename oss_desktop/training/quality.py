@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from oss_desktop.sdk import Floats, History, Quality, Signal, Unit
+from oss_desktop.sdk import Floats, History, Quality, Signal, Unit, listed
 from oss_desktop.training.scoring import FEWEST_TO_JUDGE, SHIFT_S
-from oss_desktop.training.train import TEST_SHARE
+from oss_desktop.training.split import TEST_SHARE
 
 POINTS_IN_ALL = 300_000
 FEWEST_POINTS, MOST_POINTS = 100, 3_000
@@ -93,8 +93,7 @@ def _warnings(unit: Unit, heats: int, absent: list[Signal], profiles: tuple[Prof
             f"and a verdict needs {FEWEST_TO_JUDGE} measurements."
         )
     if failing := [f"{p.name} ({p.bad_share:.0%})" for p in profiles if p.bad_share > MANY_BAD]:
-        more = f" and {len(failing) - 5} more" if len(failing) > 5 else ""
-        yield f"Many samples are bad or implausible in {', '.join(failing[:5])}{more}. Check the mapping."
+        yield f"Many samples are bad or implausible in {listed(failing, 5)}. Check the mapping."
 
 
 def _columns(history: History) -> Iterator[tuple[str, _Column]]:

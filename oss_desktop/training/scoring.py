@@ -1,7 +1,8 @@
 """Holds predictions against what was measured, and heats against their aims."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -11,9 +12,11 @@ import numpy as np
 from oss_desktop.learning.metrics import Estimate, mean_with_interval, r2
 from oss_desktop.sdk import (
     HOUR_S,
+    Advice,
     Checked,
     Heat,
     History,
+    Model,
     Outcome,
     Progress,
     Review,
@@ -43,26 +46,42 @@ def shift_name(start: float) -> str:
     return f"{datetime.fromtimestamp(start, UTC):%Y-%m-%d %H:%M} UTC"
 
 
+def learned_from(model: Model, history: History, review: Review) -> bool:
+    """Whether a heat of the history falls in the model's training period. A twin's dates are no plant's."""
+    overlaps = review.start <= model.data_end and model.data_start <= review.end
+    return overlaps and model.simulated <= history.simulated
+
+
+def replaying(
+    station: Station, history: History, chosen: Sequence[Review], progress: Progress = quietly
+) -> Iterator[tuple[int, Review]]:
+    """Each review with its position, as soon as a fresh station has answered the unit's checks on it."""
+    unit = station.unit
+    checks = [list(unit.checks(review)) for review in chosen]
+    yield from ((place, replace(chosen[place], checked=[])) for place, its in enumerate(checks) if not its)
+    heats = [review.heat.id if unit.has_heats else "" for review in chosen]
+    questions = {
+        (place, check.time, repr(check.action)): Question(check.time, heats[place], check.action)
+        for place, its_checks in enumerate(checks)
+        for check in its_checks
+    }
+    keys, wanted = list(questions), Counter(place for place, _, _ in questions)
+    found: defaultdict[int, dict[tuple[float, str], Advice]] = defaultdict(dict)
+    for position, advice in answers(station, history, list(questions.values()), progress):
+        place, time, action = keys[position]
+        found[place][time, action] = advice
+        if len(found[place]) == wanted[place]:
+            said = found.pop(place)
+            checked = [Checked(check, said[check.time, repr(check.action)]) for check in checks[place]]
+            yield place, replace(chosen[place], checked=checked)
+
+
 def replayed(
     station: Station, history: History, chosen: Sequence[Review], progress: Progress = quietly
 ) -> list[Review]:
     """The reviews, each with what a fresh station said at each of the unit's checks."""
-    unit = station.unit
-    checks = [list(unit.checks(review)) for review in chosen]
-    questions: dict[tuple[float, str, str], Question] = {}
-    keys = []
-    for review, its_checks in zip(chosen, checks, strict=True):
-        heat = review.heat.id if unit.has_heats else ""
-        for check in its_checks:
-            keys.append((check.time, heat, repr(check.action)))
-            questions[keys[-1]] = Question(check.time, heat, check.action)
-    asked = list(questions)
-    found = {asked[i]: advice for i, advice in answers(station, history, list(questions.values()), progress)}
-    advice = (found[key] for key in keys)
-    return [
-        replace(review, checked=[Checked(check, next(advice)) for check in its_checks])
-        for review, its_checks in zip(chosen, checks, strict=True)
-    ]
+    done = dict(replaying(station, history, chosen, progress))
+    return [done[place] for place in range(len(chosen))]
 
 
 def all_checked(chosen: Iterable[Review]) -> list[Checked]:
@@ -93,16 +112,20 @@ def _score(name: str, checked: Sequence[Checked]) -> Score:
 
 
 def paired_difference(first: Sequence[Checked], second: Sequence[Checked], name: str) -> Estimate:
-    """The first model's absolute error less the second's, on the same checks, where both answered."""
+    """The first model's absolute error less the second's, on the checks that both answered."""
     return mean_with_interval(_differences(first, second, name))
 
 
 def _differences(first: Sequence[Checked], second: Sequence[Checked], name: str) -> list[float]:
-    return [
-        abs(ours.value - a.check.measured) - abs(theirs.value - b.check.measured)
-        for a, b in zip(first, second, strict=True)
-        if a.check.name == name and (ours := a.prediction) and (theirs := b.prediction)
-    ]
+    theirs = dict(_errors(second, name))
+    return [error - theirs[check] for check, error in _errors(first, name) if check in theirs]
+
+
+def _errors(checked: Sequence[Checked], name: str) -> Iterator[tuple[object, float]]:
+    """What tells each answered check from the others, and its absolute error."""
+    for one in checked:
+        if (check := one.check).name == name and (said := one.prediction):
+            yield (check.time, check.for_time, check.measured), abs(said.value - check.measured)
 
 
 def verdict(

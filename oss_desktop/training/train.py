@@ -1,21 +1,21 @@
 """From a history to a scored model."""
 
-import hashlib
 import importlib.util
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from oss_desktop.sdk import (
     Checked,
+    Heat,
     History,
     Method,
     Model,
     Progress,
     Refusal,
+    Review,
     Station,
     Training,
     Unit,
@@ -24,11 +24,9 @@ from oss_desktop.sdk import (
     validated,
 )
 from oss_desktop.sdk.plain import to_plain
-from oss_desktop.training.scoring import all_checked, replayed, reviews, scores
-
-TEST_SHARE = 0.25
-MOST_TEST_HEATS = 1_000
-FEWEST_HEATS = 4
+from oss_desktop.training.process import part_of
+from oss_desktop.training.scoring import all_checked, learned_from, replayed, scores
+from oss_desktop.training.split import Split
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +41,14 @@ class Recipe:
 
 @dataclass(frozen=True, eq=False)
 class Trained:
-    """`checked` is what the fit on the earlier heats said about the later ones."""
+    """`checked` is what the fit on the earlier heats said about the later ones.
+
+    With `left_out`, some of those were not checked, since the previous model had learned from them.
+    """
 
     model: Model
     checked: list[Checked]
+    left_out: bool = False
 
 
 def missing_extra(method: Method) -> str | None:
@@ -61,56 +63,53 @@ def missing_extra(method: Method) -> str | None:
 
 def train(unit: Unit, history: History, recipe: Recipe, progress: Progress = quietly) -> Trained:
     """Fit on the earlier heats, score on the later, then fit on all. The same input gives the same model."""
+    return train_on(Split(unit, history, recipe.settings), recipe, progress)
+
+
+def train_on(split: Split, recipe: Recipe, progress: Progress, scores_only: bool = False) -> Trained:
+    """With `scores_only`, the model is not fitted again on all of the history."""
+    unit, history, previous = split.unit, split.history, recipe.previous
     method = unit.method(recipe.method)
     if remedy := missing_extra(method):
         raise Refusal(remedy)
-    if recipe.previous:
-        settings_for(unit, recipe.settings, recipe.previous)
-        if not method.continues or recipe.previous.method != method.name:
+    if previous:
+        settings_for(unit, recipe.settings, previous)
+        if not method.continues or previous.method != method.name:
             raise Refusal(f"The method {method.name} cannot go on from that model. Train it afresh.")
-    heats = reviews(unit, settings_for(unit, recipe.settings), history)
-    if len(heats) < FEWEST_HEATS or not any(map(unit.signals.find, history.signals)):
-        wanted = ", ".join(s.name for s in unit.signals.declared if s.essential)
-        raise Refusal(
-            f"Too little data: {unit.name} needs at least {FEWEST_HEATS} {unit.heat_word}s"
-            f"{' with the signals ' + wanted if wanted else ''}, and this history has {len(heats)} with "
-            f"{', '.join(sorted(history.signals)[:8]) or 'no signal'}. Add data, or map it with `import`."
-        )
-    later = heats[-min(max(1, int(TEST_SHARE * len(heats))), MOST_TEST_HEATS) :]
-    fit_share = 0.4 if method.refit else 0.85
-
-    def stage(start: float, share: float) -> Progress:
-        return lambda done, step: progress(start + share * done, step)
-
-    earlier = _before(history, later[0].start, {review.heat.id for review in later})
-    model = _fit(unit, earlier, recipe, stage(0, fit_share))
+    refit = method.refit and not scores_only
+    fitted, scored = (0.4, 0.55) if refit else (0.85, 1.0)
+    model = _fit(unit, split.earlier, split.earlier_heats, recipe, part_of(progress, 0, fitted))
     station = Station(unit, model)
-    warm_up = heats[max(0, len(heats) - len(later) - 3)].start - (0 if not history.tags else unit.memory_s)
-    later = [replace(review, settings=station.settings) for review in later]
-    checked = all_checked(replayed(station, history.between(warm_up - 1), later, stage(fit_share, 0.15)))
-    if method.refit:
-        model = _fit(unit, history, recipe, stage(0.55, 0.45))
-    model = replace(
-        model,
-        simulated=history.simulated or bool(recipe.previous and recipe.previous.simulated),
-        data_hash=_hash(history),
-        data_start=history.start,
-        data_end=history.end,
-        heats=len(heats),
-        scores=scores(checked),
-    )
+    later = [replace(review, settings=station.settings) for review in _new(split.later, split, previous)]
+    checked = all_checked(replayed(station, split.to_replay, later, part_of(progress, fitted, scored)))
+    if refit:
+        model = _fit(unit, history, split.heats, recipe, part_of(progress, scored, 1))
+    model = _with_origin(replace(model, scores=scores(checked)), split, previous)
     progress(1.0, "Done")
-    return Trained(Model.from_content(model.content, "The new model"), checked)
+    return Trained(Model.from_content(model.content, "The new model"), checked, len(later) < len(split.later))
 
 
-def _before(history: History, time: float, held_out: set[str]) -> History:
-    """The heats that opened before the held-out ones, whole, and the tags up to then."""
-    rows = history.rows
-    theirs = np.array([heat in held_out or not heat for heat in rows.heat.tolist()], bool)
-    return History(rows.take(~(theirs & (rows.known_at >= time))), history.between(until=time).tags)
+def _new(heats: list[Review], split: Split, previous: Model | None) -> list[Review]:
+    """Those that the previous model has not learned from. All runs of a twin have the same dates."""
+    if previous is None or (split.history.simulated and split.hash != previous.data_hash):
+        return heats
+    return [heat for heat in heats if not learned_from(previous, split.history, heat)]
 
 
-def _fit(unit: Unit, history: History, recipe: Recipe, progress: Progress) -> Model:
+def _with_origin(model: Model, split: Split, previous: Model | None) -> Model:
+    """What it has learned from, itself or through the previous model."""
+    history = split.history
+    start, end, heats = history.start, history.end, len(split.reviews)
+    if previous and previous.simulated == history.simulated:
+        start, end = min(start, previous.data_start), max(end, previous.data_end)
+        heats = previous.heats + len(_new(split.reviews, split, previous))
+    simulated = history.simulated or bool(previous and previous.simulated)
+    return replace(
+        model, simulated=simulated, data_hash=split.hash, data_start=start, data_end=end, heats=heats
+    )
+
+
+def _fit(unit: Unit, history: History, heats: list[Heat], recipe: Recipe, progress: Progress) -> Model:
     method = unit.method(recipe.method)
     options = validated(method.options, recipe.options, f"The options of {method.name}")
     settings = settings_for(unit, recipe.settings, recipe.previous)
@@ -118,6 +117,7 @@ def _fit(unit: Unit, history: History, recipe: Recipe, progress: Progress) -> Mo
     job = Training(
         history, unit.signals, settings, options, recipe.seed, progress, recipe.previous, recipe.storage
     )
+    vars(job)["heats"] = list(heats)  # in place of its own, which it would put together again
     with threadpool_limits(1):  # repeatable sums, and a core left for live advice
         fit = method.train(job)
     final = settings_for(unit, {**to_plain(settings), **to_plain(fit.inferred), **recipe.settings})
@@ -130,14 +130,3 @@ def _fit(unit: Unit, history: History, recipe: Recipe, progress: Progress) -> Mo
         recipe.seed,
         figures=fit.figures,
     )
-
-
-def _hash(history: History) -> str:
-    digest = hashlib.sha256()
-    for column in history.rows:
-        digest.update("\0".join(column.tolist()).encode() if column.dtype == object else column.tobytes())
-    for name, series in sorted(history.tags.items()):
-        digest.update(name.encode())
-        digest.update(series.time[[0, -1]].tobytes() if len(series.time) else b"")
-        digest.update(np.ascontiguousarray(series.value).data)
-    return digest.hexdigest()

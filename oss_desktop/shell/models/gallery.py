@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QListWidget, QSizePolicy, QWidget
 
 from oss_desktop.sdk import Figure, Plot
+from oss_desktop.shell.turns import Turns
 from oss_desktop.widgets import FigureView, ThemedPlot, row
 
 Page = tuple[str, Sequence[Figure]]
@@ -14,13 +16,17 @@ Framing = Callable[[ThemedPlot, Sequence[Figure], Figure], None]
 
 
 class Gallery(QWidget):
-    """A page's figures stand side by side. Only the chosen page is drawn."""
+    """A page's figures stand side by side. Only the chosen page is drawn, and only while it is seen.
+
+    They are drawn one a turn of the event loop, since several plots at once would stall the window.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.views: list[FigureView] = []
         self._pages: Sequence[Page] = ()
         self._framing: Framing | None = None
+        self._turns = Turns(self)
         self.titles, self._row = QListWidget(), row()
         self.titles.setAccessibleName("Pages")
         self.titles.setWordWrap(True)
@@ -43,17 +49,36 @@ class Gallery(QWidget):
         self.titles.setVisible(len(pages) > 1)
         self.titles.setCurrentRow(titles.index(opened) if opened in titles else 0)
 
-    def _draw(self, index: int) -> None:
+    def showEvent(self, event: QShowEvent) -> None:
+        self._draw()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._release()
+
+    def _release(self) -> None:
         for view in self.views:
             view.hide()
             view.deleteLater()
-        figures = self._pages[index][1] if 0 <= index < len(self._pages) else ()
-        self.views = [FigureView(figure) for figure in figures]
-        for view in self.views:
+        self.views = []
+
+    def _draw(self) -> None:
+        self._release()
+        self._turns.add(self._draw_next)
+
+    def _draw_next(self) -> None:
+        index = self.titles.currentRow()
+        figures = self._pages[index][1] if self.isVisible() and 0 <= index < len(self._pages) else ()
+        if len(self.views) < len(figures):
+            self.views.append(view := FigureView(figures[len(self.views)]))
             view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             self._row.addWidget(view, 1)
+            view.hide()  # until the page is whole
             if self._framing and isinstance(view.body, ThemedPlot):
                 self._framing(view.body, figures, view.figure)
+            self._turns.add(self._draw_next)
+        else:
+            for view in self.views:
+                view.show()
 
 
 def on_one_scale(plot: ThemedPlot, page: Sequence[Figure], own: Figure) -> None:

@@ -9,8 +9,9 @@ from oss_desktop.sdk import Model
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.job import Job, JobBar
 from oss_desktop.shell.models.gallery import Gallery, from_zero
-from oss_desktop.shell.models.recent import scored
+from oss_desktop.shell.models.recent import IN_SERVICE, scored
 from oss_desktop.shell.models.shelf import Place, Shelf
+from oss_desktop.shell.models.watch import unloaded
 from oss_desktop.training.drift import Running
 from oss_desktop.widgets import Button, Label, column, row, scrolling, theme
 
@@ -39,7 +40,7 @@ class Health(QWidget):
 
     def follow(self, place: Place, shelf: Shelf) -> None:
         """Check these models, unless that was done a moment ago."""
-        roles = {"in service": shelf.serving, "in shadow": shelf.listing.shadow}
+        roles = {IN_SERVICE: shelf.serving, "in shadow": shelf.listing.shadow}
         models = {role: shelf.models[one] for role, one in roles.items() if one and one in shelf.models}
         self._subject = place, models
         if self._checked != (place, roles) or time.monotonic() > self._checked_at + FRESH_S:
@@ -58,9 +59,8 @@ class Health(QWidget):
             self._say("Once a model is in service or in shadow, its error on recent heats shows here.")
             return
         place, models = self._subject
-        disabled = tuple(state.name for state in self._desk.plugins.states if state.state != "loaded")
         self._say("Replaying the journal's recent heats…")
-        self.job.run(partial(scored, place, disabled, models), self._show, self._say)
+        self.job.run(partial(scored, place, unloaded(self._desk), models), self._show, self._say)
 
     def _say(self, text: str) -> None:
         self.notice.say("")

@@ -9,7 +9,7 @@ from oss_desktop.history.channels import Channel
 from oss_desktop.history.mapping import ColumnRule, FileMapping
 from oss_desktop.history.questions import Question
 from oss_desktop.history.suggestions import Suggestion
-from oss_desktop.sdk import History, Progress, Refusal, to_iso
+from oss_desktop.sdk import History, Progress, Refusal, listed, to_iso
 from oss_desktop.shell.wizard.loading import plugins_without, reading_of, unit_of
 from oss_desktop.shell.wizard.plan import Files, Plan
 
@@ -32,18 +32,20 @@ class Column:
 
 
 def previews(plan: Plan, files: Files, progress: Progress) -> list[importer.Preview | str]:
-    """For a file that cannot be shown, the reason."""
-    paths = importer.files_in(files.paths)[:MOST_PREVIEWS]
+    """For a file that cannot be shown, the reason as well. A table that is left out is shown all the same."""
+    paths, mapping = importer.files_in(files.paths)[:MOST_PREVIEWS], plan.mapping
+    every = {key: rule.model_copy(update={"skip": False}) for key, rule in mapping.tables.items()}
     found: list[importer.Preview | str] = []
     for done, path in enumerate(paths):
         progress(done / len(paths), f"Opening {path.name}")
+        nothing = importer.Preview(path.name, path.name, (), (), ())
         try:
             if (history := plugins_without(plan.disabled).read_file(path)) is not None:
                 found.append(_as_read(path.name, history))
             else:
-                found += importer.preview(path, plan.mapping, PREVIEW_ROWS)
+                found += importer.preview(path, mapping.changed(tables=every), PREVIEW_ROWS) or [nothing]
         except Refusal as refusal:
-            found.append(str(refusal))
+            found += [nothing] if mapping.for_table(path.name, path.stem).skip else [nothing, str(refusal)]
     return found
 
 
@@ -87,7 +89,7 @@ def _column(
     key: str, same: Sequence[Channel], given: ColumnRule | None, keep: bool, suggestion: Suggestion | None
 ) -> Column:
     longest = max(same, key=len)
-    place = longest.table + (f" and {len(same) - 1} more" if len(same) > 1 else "")
+    place = listed([longest.table, *(one.table for one in same if one is not longest)], 1)
     rule = given or ColumnRule(signal=longest.name if keep else "")
     why = suggestion or Suggestion(rule, "as the mapping says" if given else "the mapping does not name it")
     return Column(key, longest.name, place, longest.summary, rule, why.reason, why.sure)

@@ -1,28 +1,28 @@
 """The first step: the unit, and where its data comes from."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QListWidget, QRadioButton, QStackedWidget, QWidget
 
-from oss_desktop.history.importer import Preview
+from oss_desktop.history.importer import SUFFIXES
 from oss_desktop.history.mapping import FileMapping, read_mapping
-from oss_desktop.history.sheets import SUFFIXES
 from oss_desktop.sdk import Refusal
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.job import Job
+from oss_desktop.shell.models.watch import unloaded
 from oss_desktop.shell.wizard.columns import previews
 from oss_desktop.shell.wizard.plan import Files, Journal, Plan, Twin
+from oss_desktop.shell.wizard.preview import PreviewPanel, layout_of
 from oss_desktop.shell.wizard.step import LARGEST_SEED, Step, chooser, counter, form, offer
-from oss_desktop.widgets import Button, DataTable, Label, Panel, ask_to_open, column, row
+from oss_desktop.widgets import Button, Label, Panel, ask_to_open, column, row
 from oss_desktop.widgets.files import ask_to_open_several
 
 KINDS = f"Plant files and mappings ({' '.join(f'*{s}' for s in SUFFIXES)} *.toml);;All files (*)"
 MAPPINGS = "Mapping files (*.toml)"
-NO_FILES = "Add the plant's exports as they are: CSV, Excel or Parquet.\nTheir first rows show here."
 ON_THE_TWIN = "The twin simulates the unit. A model trained on it is marked as such wherever it shows."
 
 
@@ -33,19 +33,17 @@ class DataStep(Step):
     def __init__(self, desk: Desk, plan: Plan, job: Job) -> None:
         super().__init__(desk, plan, job)
         self.paths: tuple[Path, ...] = ()
-        self._previews: list[Preview] = []
-        self.units, self.station, self.tables = chooser(), chooser(), chooser()
+        self.units, self.station, self.preview = chooser(), chooser(), PreviewPanel(plan)
         self.files, self.journal, self.twin = map(QRadioButton, ("Plant files", "The journal", "The twin"))
         self.listed, self.mapping_name = QListWidget(), Label(role="muted", wrap=True)
         self.days, self.amount = counter(1, 3650, 90, " days"), counter(1, 100_000)
         self.seed, self.plant_seed = counter(0, LARGEST_SEED), counter(0, LARGEST_SEED)
-        self.preview, self.unreadable = DataTable((), NO_FILES, sortable=False), Label("", "warning", True)
         self.add = Button("Add files…", self._ask_for_files, key="Ctrl+O")
         self._origins = QStackedWidget()
         self._lay_out()
         self.units.activated.connect(self._unit_chosen)
         self.station.activated.connect(self._station_chosen)
-        self.tables.currentIndexChanged.connect(self._show_table)
+        self.preview.edited.connect(self._reading_edited)
         for button in (self.files, self.journal, self.twin):
             button.toggled.connect(self._origin_chosen)
         for box in (self.days, self.amount, self.seed, self.plant_seed):
@@ -57,7 +55,7 @@ class DataStep(Step):
         """Take up the plant's stations and plugins as they are now."""
         plugins, plan = self.desk.plugins, self.plan
         plan.plant = self.desk.plant
-        plan.disabled = tuple(state.name for state in plugins.states if state.state != "loaded")
+        plan.disabled = unloaded(self.desk)
         units = {unit.name: unit.title for unit in plugins.units.values()}
         wanted = (plan.unit, *(entry.unit for entry in plan.plant.stations.values()), *units)
         offer(self.units, units, next((name for name in wanted if name in units), ""))
@@ -71,7 +69,18 @@ class DataStep(Step):
             raise Refusal("Those files hold several mappings. Choose one.")
         for path in mappings:
             self.use_mapping(path)
-        self._set_paths(dict.fromkeys([*self.paths, *(path for path in paths if path not in mappings)]))
+        self.set_paths([*self.paths, *(path for path in paths if path not in mappings)])
+
+    def set_paths(self, paths: Iterable[Path]) -> None:
+        self.paths = tuple(dict.fromkeys(paths))
+        self.listed.clear()
+        self.listed.addItems([path.name for path in self.paths])
+        self.preview.show_found([])
+        self.changed.emit()
+        if self.paths:
+            self._read_previews()
+        else:
+            self.job.cancel()
 
     def use_mapping(self, path: Path) -> None:
         """The mapping's unit becomes the one to train."""
@@ -85,7 +94,9 @@ class DataStep(Step):
         self.changed.emit()
 
     def forget_mapping(self) -> None:
-        self.plan.mapping = FileMapping(unit=self.plan.unit, timezone=str(self.desk.plant.timezone))
+        """While there are files, they are still read as the preview shows them."""
+        kept = layout_of(self.plan.mapping) if self.paths else FileMapping()
+        self.plan.mapping = kept.changed(unit=self.plan.unit, timezone=str(self.desk.plant.timezone))
         self.plan.suggesting = True
         self.mapping_name.say("")
         self.changed.emit()
@@ -121,16 +132,10 @@ class DataStep(Step):
         where = Panel("Data from", row(self.files, self.journal, self.twin, None), self._origins)
         for panel in (what, where):
             panel.setFixedWidth(360)
-        self.tables.setFixedWidth(320)
-        self.tables.setAccessibleName("File or sheet")
         self.listed.setAccessibleName("Files")
-        shown = Panel("Preview", self.unreadable, self.preview)
-        shown.head.addWidget(self.tables)
         left = column(what, where)
         left.setStretch(1, 1)
-        self.setLayout(row(left, shown))
-        self.unreadable.hide()
-        self.tables.hide()
+        self.setLayout(row(left, self.preview))
 
     def _unit_chosen(self) -> None:
         if self.units.currentData() != self.plan.unit:
@@ -142,8 +147,7 @@ class DataStep(Step):
             self._offer_stations()
 
     def _offer_stations(self) -> None:
-        entries = self.desk.plant.stations.items()
-        stations = {name: entry.title or name for name, entry in entries if entry.unit == self.plan.unit}
+        stations = self.stations
         chosen = self.plan.station if self.plan.station in stations else next(iter(stations), "")
         offer(self.station, {**stations, "": "None: the unit's default settings"}, chosen)
         self._station_chosen()
@@ -158,8 +162,7 @@ class DataStep(Step):
 
     def _origin_chosen(self) -> None:
         self._origins.setCurrentIndex(self.journal.isChecked() + 2 * self.twin.isChecked())
-        self.preview.empty = NO_FILES if self.files.isChecked() else "The next step shows this data."
-        self._show_table()
+        self.preview.set_wanted(self.files.isChecked())
         self.changed.emit()
 
     def _ask_for_files(self) -> None:
@@ -171,39 +174,20 @@ class DataStep(Step):
 
     def _load(self, path: Path) -> None:
         self.use_mapping(path)
-        self._set_paths(self.paths)
+        self.set_paths(self.paths)
 
     def _remove(self) -> None:
         """The selected file; with none selected, the last."""
         gone = self.paths[self.listed.currentRow()] if self.paths else None
-        self._set_paths([path for path in self.paths if path != gone])
+        self.set_paths([path for path in self.paths if path != gone])
         if not self.paths:
             self.forget_mapping()
 
-    def _set_paths(self, paths: Sequence[Path] | dict[Path, None]) -> None:
-        self.paths = tuple(paths)
-        self.listed.clear()
-        self.listed.addItems([path.name for path in self.paths])
-        self._show_previews([])
+    def _reading_edited(self, mapping: FileMapping) -> None:
+        before, self.plan.mapping = self.plan.mapping, mapping
         self.changed.emit()
-        if self.paths:
-            self.run(partial(previews, replace(self.plan), Files(self.paths)), self._show_previews)
-        else:
-            self.job.cancel()
+        if layout_of(mapping) != layout_of(before):
+            self._read_previews()
 
-    def _show_previews(self, found: Sequence[Preview | str]) -> None:
-        self._previews = [one for one in found if isinstance(one, Preview)]
-        self.unreadable.say("\n".join([one for one in found if isinstance(one, str)][:3]))
-        self.tables.clear()
-        self.tables.addItems([one.title for one in self._previews])
-
-    def _show_table(self) -> None:
-        there = self.files.isChecked() and 0 <= self.tables.currentIndex() < len(self._previews)
-        self.tables.setVisible(there)
-        if there:
-            shown = self._previews[self.tables.currentIndex()]
-            rows = [(str(line), *cells) for line, cells in zip(shown.lines, shown.rows, strict=False)]
-            self.preview.set_rows(rows, ("Line", *shown.columns))
-        else:
-            self.preview.set_rows((), ())
-        self.preview.viewport().update()
+    def _read_previews(self) -> None:
+        self.run(partial(previews, replace(self.plan), Files(self.paths)), self.preview.show_found)

@@ -77,8 +77,7 @@ class SaveStep(Step):
         found = self._findings = self._results.results.findings if self._results.results else {}
         titles = {name: f"{name}: {self.unit.method(name).title}" for name in found}
         offer(self.method, titles, min(found, key=lambda name: bool(found[name].doubt)))
-        entries = self.desk.plant.stations.items()
-        stations = {name: entry.title or name for name, entry in entries if entry.unit == self.plan.unit}
+        stations = self.stations
         offer(self.station, stations, self.plan.station or next(iter(stations), ""))
         self._station.setEnabled(bool(stations))
         self._roles.setText(ROLES if stations else NO_STATION)

@@ -1,6 +1,6 @@
 """What the wizard's steps have in common."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import Signal
@@ -34,6 +34,12 @@ class Step(QWidget):
     @property
     def unit(self) -> Unit:
         return self.desk.unit(self.plan.unit)
+
+    @property
+    def stations(self) -> dict[str, str]:
+        """The titles of the unit's stations, by name."""
+        entries = self.desk.plant.stations.items()
+        return {name: entry.title or name for name, entry in entries if entry.unit == self.plan.unit}
 
     @property
     def applies(self) -> bool:
@@ -90,9 +96,10 @@ def chooser(editable: bool = False) -> QComboBox:
     return box
 
 
-def offer(box: QComboBox, choices: dict[str, str], chosen: str) -> None:
+def offer(box: QComboBox, choices: Mapping[T, str], chosen: T) -> None:
     """Fill it with titles by value. A chosen value that is not among them is added."""
+    titles = choices if chosen in choices else {**choices, chosen: str(chosen)}
     box.clear()
-    for value, title in (choices if chosen in choices else {**choices, chosen: chosen}).items():
+    for value, title in titles.items():
         box.addItem(title, value)
-    box.setCurrentIndex(box.findData(chosen))
+    box.setCurrentIndex(list(titles).index(chosen))

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from oss_desktop.engine.messages import OpenReplay
-from oss_desktop.history.dense import write_import
-from oss_desktop.history.output import whole_file
+from oss_desktop.history.saving import write_import
 from oss_desktop.sdk import History, Model, Progress, Simulation, Table, settings_for
+from oss_desktop.shell.models.shelf import export
 from oss_desktop.shell.replay.preparing import STATION
 from oss_desktop.shell.wizard.loading import loaded, unit_of
 from oss_desktop.shell.wizard.plan import Plan, Twin
@@ -66,8 +66,7 @@ def replay_of(plan: Plan, model: Model, folder: Path, progress: Progress) -> Ope
         folder / f"{model.method}-{model.id}.ossmodel",
     )
     write_import(history, history_file)
-    with whole_file(model_file) as temporary:
-        temporary.write_bytes(model.content)
+    export(model, model_file)
     return OpenReplay(STATION, plan.unit, history_file, model_file, at=_first_check(plan, model, history))
 
 

@@ -4,11 +4,13 @@ from dataclasses import replace
 import pytest
 from dense_unit import UNIT, DenseSettings
 from plants import dense_model, live_station, site_with
+from PySide6.QtCore import QEvent, QObject
 
 from oss_desktop.engine.plant import read_plant
 from oss_desktop.sdk import DAY_S, History, Model, Refusal, Simulation
 from oss_desktop.sdk.plain import pack, unpack
 from oss_desktop.shell.models import shelf
+from oss_desktop.shell.models.watch import DriftWatch
 from oss_desktop.store import blocks
 from oss_desktop.store.database import Store
 from oss_desktop.store.records import SAMPLES, Record
@@ -80,6 +82,7 @@ def test_a_model_is_imported_shadowed_approved_rolled_back_and_exported(page, de
 def test_an_operator_sees_the_drift_but_can_change_nothing(page, desk, wait):
     wait(lambda: not page.health.job.running)
     assert "in service has drifted: its error in purity" in page.health.notice.text()
+    wait(lambda: len(page.health.figures.views) == 2)
     assert [view.figure.title for view in page.health.figures.views] == [
         "Running error in purity",
         "Running coverage of purity",
@@ -87,6 +90,34 @@ def test_an_operator_sees_the_drift_but_can_change_nothing(page, desk, wait):
     assert not any(b.isEnabled() for b in (page.approve, page.shadow, page.roll_back, page.importing))
     with pytest.raises(Refusal, match="Only an engineer"):
         shelf.change(shelf.Place(desk.plant, desk.site, "one"), UNIT, "approve", dense_model(), "An operator")
+
+
+def test_the_page_keeps_no_object_for_what_it_has_shown(window, desk, wait, qapp):
+    def objects():
+        qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        return len(page.findChildren(QObject))
+
+    page = window.page("Models")
+    window.show_page("Models")
+    empty = objects()
+    wait(lambda: len(page.health.figures.views) == 2)
+    page.tabs.setCurrentWidget(page.details)
+    wait(lambda: page.details.views)
+    assert objects() > empty
+    window.show_page("Plant")
+    assert objects() == empty
+
+
+def test_drift_is_told_once_without_the_page_being_opened(desk, wait):
+    told, watch = [], DriftWatch(desk, desk)
+    desk.notified.connect(lambda message, problem: told.append((message, problem)))
+    for _ in range(2):
+        watch.check()
+        wait(lambda: not watch.job.running)
+    watch.shut_down()
+    ((message, stays),) = told
+    assert message.startswith("one: The model in service has drifted: its error in purity")
+    assert stays
 
 
 @pytest.mark.parametrize(

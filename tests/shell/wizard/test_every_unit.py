@@ -50,9 +50,12 @@ def test_the_twin_leads_to_an_approved_model_even_after_a_cancel(name, wizard, d
     results = wizard.results.results
     assert (list(results.findings), results.refused) == (["default", "baseline"], {})
     assert {row[1] for row in results.scores.rows} == {"default", "baseline"}
-    assert wizard.results.plots.views
-    for page in range(wizard.results.pages.titles.count()):
-        wizard.results.pages.titles.setCurrentRow(page)
+    wizard.results.tabs.setCurrentWidget(wizard.results.plots)
+    wait(lambda: wizard.results.plots.views)
+    wizard.results.tabs.setCurrentWidget(pages := wizard.results.pages)
+    for page in range(pages.titles.count()):
+        pages.titles.setCurrentRow(page)
+        wait(lambda: pages.views)
 
     onward(wizard.saving)
     saving = wizard.saving

@@ -35,7 +35,7 @@ def test_files_are_previewed_asked_about_mapped_and_mapped_again(
     wizard.next.click()
     assert "no files yet" in wizard.problem.text()
     wizard.data.add_files([export])
-    assert wait(lambda: wizard.data.preview.rows)[0] == ("2", "1", "03/04/2024 00:30", "51,5", "0,02")
+    assert wait(lambda: wizard.data.preview.rows.rows)[0] == ("2", "1", "03/04/2024 00:30", "51,5", "0,02")
 
     mapping = wizard.mapping
     onward(mapping)
@@ -76,6 +76,32 @@ def test_files_are_previewed_asked_about_mapped_and_mapped_again(
     assert mapping.question is None
     onward(wizard.quality)
     assert (wizard.quality.survey.start, wizard.quality.survey.end) == (survey.start, survey.end)
+
+
+def test_the_encoding_and_table_rules_are_chosen_beside_the_preview(wizard, onward, pick, wait, tmp_path):
+    rows = [f"{n};2024-04-03 {n:02}:00;2024-04-03 {n:02}:30;5{n % 10}" for n in range(1, 20)]
+    (lab := tmp_path / "lab.csv").write_text("\n".join(["Плавка;Взята;Готова;Purity", *rows]), "cp1251")
+    (notes := tmp_path / "notes.txt").write_text("Exported by hand.\nAsk the lab.\nNot data.")
+    preview, editor = wizard.data.preview, wizard.data.preview.editor
+    wizard.data.add_files([lab, notes])
+    assert "notes.txt" in wait(preview.unreadable.text)
+    pick(preview.encoding, "cp1251")
+    wait(lambda: not wizard.job.running)
+    preview.unfold.click()
+    pick(editor.boxes["heat"], "Плавка")
+    pick(editor.boxes["time"], "Взята")
+    pick(editor.boxes["known_at"], "Готова")
+    preview.tables.setCurrentIndex(1)
+    preview.tables.activated.emit(1)
+    editor.skip.click()
+    wait(lambda: not wizard.job.running)
+    assert (preview.unreadable.text(), preview.tables.currentText()) == ("", "notes.txt")
+    onward(wizard.mapping)
+    onward(wizard.quality)
+    survey = wizard.quality.survey
+    assert (survey.heats, survey.start) == (19, datetime(2024, 4, 3, 1, 30, tzinfo=UTC).timestamp())
+    wizard.data.forget_mapping()
+    assert (wizard.plan.mapping.encoding, list(wizard.plan.mapping.tables)) == ("cp1251", ["notes.txt"])
 
 
 def test_training_gives_the_command_lines_model_while_live_advice_goes_on(

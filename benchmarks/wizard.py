@@ -1,0 +1,207 @@
+"""The Train and Models pages, clicked through for every unit on a small input and on ten times as much.
+
+Times are by the clock. The command line trains on the large input only with OSS_BENCHMARK_FULL=1.
+"""
+
+import gc
+import os
+import random
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow.csv
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QComboBox
+
+from benchmarks.measure import Result, command
+from oss_desktop.engine.client import Engine
+from oss_desktop.engine.site import Site
+from oss_desktop.history.saving import write_history
+from oss_desktop.sdk import Simulation, Unit
+from oss_desktop.shell.desk import Desk
+from oss_desktop.shell.event_loop import COLLECT_EVERY_MS, collect_garbage
+from oss_desktop.shell.turns import Turns
+from oss_desktop.shell.window import Window
+from oss_desktop.store import blocks, records
+from oss_desktop.store.database import Store
+from oss_desktop.training.twins import simulate
+
+SMALL = {"eaf": 60, "casob": 50, "ladle": 40, "bfgas": 2, "fecr": 30}
+FULL = os.environ.get("OSS_BENCHMARK_FULL") == "1"
+BEAT_MS, PAINTED_BEATS, PATIENCE_S = 5, 3, 600
+
+
+class Engineer:
+    """Clicks, and waits until the result is painted. `stalls` has each click's longest gap between beats."""
+
+    def __init__(self, window: Window, folder: Path) -> None:
+        self.window, self.folder = window, folder
+        self.stalls: list[tuple[float, str]] = []
+
+    def timed(self, name: str, click: Callable[[], object], done: Callable[[], object]) -> float:
+        loop, beats, still = QEventLoop(), [time.perf_counter()], 0
+        turns = self.window.findChildren(Turns)
+
+        def beat() -> None:
+            nonlocal still
+            beats.append(time.perf_counter())
+            still = still + 1 if done() and not any(one.waiting for one in turns) else 0
+            if still == PAINTED_BEATS or beats[-1] > beats[0] + PATIENCE_S:
+                loop.quit()
+
+        timer = QTimer(interval=BEAT_MS, timerType=Qt.TimerType.PreciseTimer, timeout=beat)
+        timer.start()
+        click()
+        loop.exec()
+        timer.stop()
+        if not still:
+            raise TimeoutError(name)
+        self.stalls.append((1000 * np.diff(beats).max(), name))
+        return beats[-1] - beats[0]
+
+    def open(self, page: str) -> float:
+        return self.timed(
+            f"opening {page}", lambda: self.window.show_page(page), self.window.placeholder.isHidden
+        )
+
+    def onward(self, step: str) -> float:
+        wizard = self.window.page("Train")
+        seconds = self.timed(step, wizard.next.click, lambda: not wizard.job.running)
+        if wizard.current.title != step:
+            raise RuntimeError(f"{step} was not reached: {wizard.problem.text()}")
+        return seconds
+
+    def load(self, unit: Unit, file: Path) -> float:
+        """From adding the file to its quality plots, in a new process as on the day's first use."""
+        self.open("Train")
+        wizard = self.window.page("Train")
+        wizard.crumbs[0].click()
+        wizard.data.set_paths([])
+        wizard.job.close()
+        choose(wizard.data.units, unit.name)
+        shown = self.timed("preview", lambda: wizard.data.add_files([file]), lambda: not wizard.job.running)
+        return shown + self.onward("Mapping") + self.onward("Quality")
+
+    def train(self) -> float:
+        wizard = self.window.page("Train")
+        self.onward("Methods")
+        for method, card in wizard.methods.cards.items():
+            card.chosen.setChecked(method in ("default", "baseline"))
+        return self.onward("Results")
+
+    def look_and_keep(self) -> float:
+        """Each tab of the results, and then the model is kept as a candidate."""
+        wizard = self.window.page("Train")
+        tabs, seconds = wizard.results.tabs, 0.0
+        for index in filter(tabs.isTabVisible, range(tabs.count())):
+            seconds += self.timed(tabs.tabText(index), lambda i=index: tabs.setCurrentIndex(i), lambda: True)
+        seconds += self.onward("Save")
+        wizard.saving.signature.name.setCurrentText("benchmark")
+        return seconds + self.timed("keeping", wizard.saving.keep.click, wizard.saving.outcome.text)
+
+    def approve(self, unit: Unit) -> Iterator[Result]:
+        """The model that was kept last, and then its drift over as many new heats as are ever checked."""
+        desk, model = self.window.desk, self.window.page("Train").saving.model
+        (file := self.folder / "kept.ossmodel").write_bytes(model.content)
+        opened, page = self.open("Models"), self.window.page("Models")
+        opened += self.timed("listing", lambda: choose(page.station, unit.name), lambda: page.shelf)
+        yield Result(f"{unit.name}: open its models", opened, "s")
+        page.table.select(list(page.shelf.models).index(model.id))
+        page.signature.name.setCurrentText("benchmark")
+        page.signature.anyway.setChecked(True)
+        ours = self.timed("approving", page.approve.click, lambda: page.shelf.listing.in_service)
+        page.health.job.cancel()
+        place = "--plant", desk.site.plant_file, "--home", desk.site.home
+        peer = by_the_clock("model", "approve", unit.name, file, "--by", "benchmark", *place)
+        yield Result(f"{unit.name}: approve", ours, "s", peer, "`model approve`")
+        size = 200 if unit.has_heats else 7
+        new = simulate(unit, Simulation(unit.settings(), size, seed(), start=model.data_end + 86400))
+        with Store.open(None, desk.site.home) as store:
+            store.journal.append(
+                [records.Record(unit.name, records.SAMPLES, new.end, data=blocks.encode([new]))]
+            )
+        ours = self.timed("drift", page.health.again.click, lambda: not page.health.job.running)
+        if not page.health.figures.titles.count():
+            raise RuntimeError(page.health.remarks.text())
+        yield Result(f"{unit.name}: check for drift, size {size}", ours, "s")
+
+    def longest_stall(self, name: str) -> Result:
+        (longest, where), self.stalls = max(self.stalls), []
+        return Result(f"{name}: longest stall of the GUI thread ({where})", longest, "ms", goal="at most 100")
+
+
+def seed() -> int:
+    return random.randrange(10**6)
+
+
+def choose(box: QComboBox, value: str) -> None:
+    box.setCurrentIndex(box.findData(value))
+    box.activated.emit(box.currentIndex())
+
+
+def by_the_clock(*arguments: object) -> float:
+    start = time.perf_counter()
+    command(*arguments)
+    return time.perf_counter() - start
+
+
+def unit_results(engineer: Engineer, unit: Unit) -> Iterator[Result]:
+    for size in (SMALL[unit.name], 10 * SMALL[unit.name]):
+        file, history, model = (engineer.folder / name for name in ("a.csv", "a.parquet", "a.ossmodel"))
+        write_history(simulate(unit, Simulation(unit.settings(), size, seed())), file)
+        name = f"{unit.name}, size {size}"
+        ours, peer = (
+            engineer.load(unit, file),
+            by_the_clock("import", file, "--unit", unit.name, "--out", history),
+        )
+        yield Result(f"{name}: from a CSV file to its quality plots", ours, "s", peer, "`import`")
+        ours, compared = engineer.train(), FULL or size == SMALL[unit.name]
+        its = by_the_clock("train", unit.name, history, "--out", model) if compared else None
+        yield Result(f"{name}: train `default`", ours, "s", its, "`train`")
+        yield Result(f"{name}: see every result and keep the model", engineer.look_and_keep(), "s")
+    yield from engineer.approve(unit)
+    yield engineer.longest_stall(unit.name)
+
+
+def wide_file(engineer: Engineer, unit: Unit) -> Iterator[Result]:
+    """A historian's export of 100 tags, read as the unit's."""
+    file, history = engineer.folder / "wide.csv", engineer.folder / "wide.parquet"
+    table = pd.DataFrame(np.random.default_rng().normal(100, 10, (100_000, 100)).round(2)).add_prefix("tag.T")
+    table.insert(0, "time", pd.date_range("2024-01-01", periods=len(table), freq="min"))
+    pyarrow.csv.write_csv(pyarrow.table(table), file)
+    ours, peer = (
+        engineer.load(unit, file),
+        by_the_clock("import", file, "--unit", unit.name, "--out", history),
+    )
+    yield Result("10 million values: from a CSV file to its quality plots", ours, "s", peer, "`import`")
+    yield engineer.longest_stall("10 million values")
+
+
+def run() -> Iterator[Result]:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    app = QApplication.instance() or QApplication([])
+    with tempfile.TemporaryDirectory() as name:
+        site = Site.find(Path(name) / "plant.toml")
+        site.plant_file.write_text("".join(f'[stations.{unit}]\nunit = "{unit}"\n' for unit in SMALL))
+        desk = Desk(site, Engine(site))
+        window = Window(desk)
+        collector = QTimer(window, interval=COLLECT_EVERY_MS, timeout=collect_garbage)
+        engineer = Engineer(window, Path(name))
+        try:
+            gc.disable()
+            gc.freeze()
+            collector.start()
+            window.resize(1366, 768)
+            engineer.timed("starting", window.show, lambda: desk.plugin_states)
+            engineer.stalls.clear()
+            for unit in SMALL:
+                yield from unit_results(engineer, desk.unit(unit))
+            yield from wide_file(engineer, desk.unit("fecr"))
+        finally:
+            window.close()
+            app.processEvents()
+            gc.enable()
