@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -68,25 +68,35 @@ class Moment(NamedTuple):
         """How many taps have opened since the last with a Si result; None if there is no result."""
         return next((index for index, tap in enumerate(self.earlier) if tap.silicon is not None), None)
 
+    @property
+    def overtaken(self) -> int:
+        """How many of the two taps before that one still lack their result."""
+        pending = self.pending
+        return (
+            0 if pending is None else sum(tap.silicon is None for tap in self.earlier[pending : pending + 3])
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Layout:
     """The columns of a row. `period_s` is the usual time between taps.
 
-    The tags in `lively` never stood still in training, so one that does now is stuck.
+    The tags in `lively` never stood still in training, so one that does now is stuck. So is a Si result
+    that comes again more than `repeats_by_chance` times in a row.
     """
 
     inputs: tuple[Input, ...]
     period_s: float
-    lively: tuple[str, ...] = ()
+    lively: tuple[str, ...]
+    repeats_by_chance: int
 
     def keeping(self, columns: Sequence[int]) -> "Layout":
         inputs = tuple(self.inputs[column] for column in columns)
         signals = {signal for signal, _ in inputs}
-        return Layout(inputs, self.period_s, tuple(name for name in self.lively if name in signals))
+        return replace(self, inputs=inputs, lively=tuple(name for name in self.lively if name in signals))
 
     def reader(self) -> TapReader:
-        return TapReader(self._results, self.period_s)
+        return TapReader(self._results, self.period_s, self.repeats_by_chance)
 
     @cached_property
     def groups(self) -> tuple[np.ndarray, np.ndarray]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,13 +10,14 @@ from oss_desktop.learning.intervals import Calibrator
 from oss_desktop.sdk import Floats, Prediction, Tags
 from oss_fecr.features import Moment
 from oss_fecr.limits import pending_taps, plausible
-from oss_fecr.predictor import Parameters, Predictor
+from oss_fecr.parameters import Parameters
+from oss_fecr.predictor import Predictor
 from oss_fecr.scaling import SILICON_REACH
 from oss_fecr.signals import MOST_SILICON_PERCENT, RECIPE, TAG, TAP_RESULTS
 from oss_fecr.state import Driver
 
-WIDER_FOR_EACH_SENSOR = 0.01  # a changed furnace is a doubt beyond what the training rows can show
-MOST_SENSORS_COUNTED = 15
+WIDER_FOR_EACH_FAULT = 0.01  # a changed furnace is a doubt beyond what the training rows can show
+MOST_FAULTS_COUNTED = 15
 EXTREME_FOR_TAPS = 2
 WIDER_IF_EXTREME = 2.5  # it is either mistyped or an upset, and the two lead far apart
 SMALLEST_DRIVER_PERCENT = 0.005
@@ -53,18 +55,20 @@ class Forecast:
         lost = tuple(sorted(signal for signal in gaps if not signal.startswith(TAP_RESULTS)))
         results = [tap.silicon for tap in moment.earlier[:EXTREME_FOR_TAPS] if tap.silicon is not None]
         extreme = bool((np.abs(predictor.scale.score(results)) > SILICON_REACH).any())
-        unseen = (name for name in tags.series.keys() - parameters.seen if name.startswith((TAG, RECIPE)))
+        unseen = (
+            name for name in set(tags.series).difference(parameters.seen) if name.startswith((TAG, RECIPE))
+        )
         new = tuple(sorted(name for name in unseen if len(tags.raw(name).time)))
         early = 0.0
         if moment.own is None and moment.earlier:
             early = max(1 - (moment.time - moment.earlier[0].start) / layout.period_s, 0)
         spread = float(parameters.doubt.spread(pending_taps(moment, layout.period_s), unfilled[0], early))
-        spread *= 1 + WIDER_FOR_EACH_SENSOR * min(len(lost) + len(new), MOST_SENSORS_COUNTED)
+        spread *= 1 + WIDER_FOR_EACH_FAULT * min(len(lost) + len(new) + moment.overtaken, MOST_FAULTS_COUNTED)
         spread *= WIDER_IF_EXTREME if extreme else 1
         score = float(predictor.score(filled, weights)[0])
         return cls(predictor, calibrator, weights, filled[0], measured, score, spread, lost, new, extreme)
 
-    @property
+    @cached_property
     def prediction(self) -> Prediction:
         """The mean, which on a log scale lies a little above the middle of the interval."""
         scale, half = self.predictor.scale, self.calibrator.half_width(self.spread)

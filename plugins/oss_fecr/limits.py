@@ -7,7 +7,7 @@ from oss_fecr.signals import MOST_SILICON_PERCENT
 MOST_PENDING_TAPS = 4  # by then the hearth has been renewed, and the last result says nothing more
 LONGEST_USUAL_GAP_PERIODS = 2
 NO_RESULTS = (
-    "No Si result has come for the recent taps, so there is no early warning. "
+    "No new Si result has come for the recent taps, so there is no early warning. "
     "Check the link to the laboratory, or enter the last result."
 )
 

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from oss_desktop.learning.boosting import Trees
-from oss_desktop.learning.intervals import Calibrator
 from oss_desktop.sdk import Floats
 from oss_fecr.features import Layout
 from oss_fecr.readout import Readout
@@ -83,30 +82,3 @@ class Predictor:
         gram = self.readout.gram.astype(float)
         mean = gram[-1, :-1]
         return mean, np.linalg.inv(gram[:-1, :-1] - np.outer(mean, mean) + OWN_VARIANCE * np.eye(len(mean)))
-
-
-@dataclass(frozen=True, eq=False)
-class Doubt:
-    """What widens an interval, each as a share of the usual `variance` of the score's error.
-
-    `per_pending` is for each tap whose result is still out, and `per_period` for each period between taps
-    by which the prediction is early.
-    """
-
-    variance: float
-    per_pending: float
-    per_period: float = 0.0
-
-    def spread(self, pending: ArrayLike, unfilled: ArrayLike, periods_early: ArrayLike = 0.0) -> Floats:
-        waiting = self.per_pending * np.asarray(pending) + self.per_period * np.asarray(periods_early)
-        return np.sqrt(1 + waiting + np.asarray(unfilled) / self.variance)
-
-
-@dataclass(frozen=True, eq=False)
-class Parameters:
-    """What a model file holds. `seen` names the tags and recipe items of its training history."""
-
-    predictor: Predictor
-    doubt: Doubt
-    calibrator: Calibrator
-    seen: tuple[str, ...]

@@ -50,6 +50,5 @@ SIGNALS = Signals(
 
 def plain_name(name: str) -> str:
     """A signal's name as an operator would say it."""
-    signal = SIGNALS.find(name)
-    label = (signal.label(name) if signal else name).replace("_", " ")
+    label = SIGNALS.label(name).replace("_", " ")
     return label[:1].upper() + label[1:]

@@ -1,43 +1,23 @@
 """Predicts the open or the next tap, and learns from each result that comes in."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from oss_desktop.learning.intervals import Calibrator
-from oss_desktop.sdk import Action, Advice, Display, Floats, Heat, Known, Model
+from oss_desktop.sdk import Action, Advice, Display, Heat, Known, Model, chance, listed
+from oss_desktop.sdk.tags import CLOCK_SKEW_S
 from oss_fecr.display import display_of
 from oss_fecr.features import Moment
 from oss_fecr.forecast import Forecast
 from oss_fecr.limits import reason_for_no_warning
+from oss_fecr.parameters import Issued, Learned, Parameters
 from oss_fecr.physics import excess_kwh_per_t
-from oss_fecr.predictor import Parameters
-from oss_fecr.readout import Readout
 from oss_fecr.settings import FurnaceSettings
 from oss_fecr.signals import plain_name
-from oss_fecr.taps import MOST_EARLIER_TAPS, earlier
+from oss_fecr.taps import MOST_EARLIER_TAPS
 
 SETTLES_AFTER_TAPS = 2  # by then a tap's samples are all in, and a mistyped one has been corrected
-
-
-@dataclass(frozen=True, eq=False)
-class Issued:
-    """The prediction made as a tap opened. Its `row` is dropped once the result has been learned from."""
-
-    tap: str
-    start: float
-    predicted: tuple[float, float, float]
-    score: float
-    spread: float
-    row: Floats | None
-
-
-@dataclass(frozen=True, eq=False)
-class Learned:
-    readout: Readout | None
-    calibrator: Calibrator
-    issued: tuple[Issued, ...] = ()
 
 
 class FurnaceTracker:
@@ -53,14 +33,17 @@ class FurnaceTracker:
             issued, tap = self.learned.issued, self._reader.read(heat)
             if issued and tap.start <= issued[-1].start:
                 continue
+            if tap.start > known.now + CLOCK_SKEW_S:
+                continue  # announced ahead or misdated: every tap until then would seem an old one
             if any(old.tap == tap.id and old.row is None and old.start >= heat.opened for old in issued):
                 continue  # its opening time was corrected after it had been learned from
-            forecast = self._forecast(known, self._moment(known, heat))
+            moment = self._moment(known, heat)
+            forecast = self._forecast(known, moment)
             _, value, low, high, *_ = forecast.prediction
             new = Issued(tap.id, tap.start, (value, low, high), forecast.score, forecast.spread, forecast.row)
             others = [old for old in issued if old.tap != tap.id][1 - MOST_EARLIER_TAPS :]
             self.learned = replace(self.learned, issued=(*others, new))
-            self._learn_from_results(known)
+            self._learn_from_results(known, {old.id for old in moment.earlier if old.repeated})
 
     def advise(self, known: Known, heat: Heat, trying: Action | None) -> Advice:
         settings, moment = self._settings, self._moment(known, heat)
@@ -89,21 +72,22 @@ class FurnaceTracker:
         time = min(own.start, known.now) if own else known.now
         others = (self._reader.read(other) for other in known.heats.values() if other.id != heat.id)
         # The next tap comes after one that opens at this very instant.
-        taps = earlier(others, time if own else np.nextafter(time, np.inf))
+        taps = self._reader.earlier(others, time if own else np.nextafter(time, np.inf))
         return Moment(time, taps, own and self._reader.at_opening(heat))
 
     def _forecast(self, known: Known, moment: Moment) -> Forecast:
         weights = (self.learned.readout or self._predictor).weights
         return Forecast.of(self._parameters, weights, self.learned.calibrator, moment, known.tags)
 
-    def _learn_from_results(self, known: Known) -> None:
+    def _learn_from_results(self, known: Known, repeated: set[str]) -> None:
         readout, calibrator, issued = self.learned.readout, self.learned.calibrator, list(self.learned.issued)
         for index, old in enumerate(issued[:-SETTLES_AFTER_TAPS]):
             if old.row is None or (silicon := self._result(known, old.tap)) is None:
                 continue
-            score = self._predictor.scale.score([silicon])
-            calibrator = calibrator.after(float(score[0]) - old.score, old.spread)
-            readout = readout and readout.after(old.row[None], score)
+            if old.tap not in repeated:
+                score = self._predictor.scale.score([silicon])
+                calibrator = calibrator.after(float(score[0]) - old.score, old.spread)
+                readout = readout and readout.after(old.row[None], score)
             issued[index] = replace(old, row=None)
         self.learned = Learned(readout, calibrator, tuple(issued))
 
@@ -114,28 +98,22 @@ class FurnaceTracker:
         if result is not None:
             yield f"The laboratory has since found {result:.2f}% Si. This is the prediction without it."
         if above >= below:
-            yield f"{_percent(above)} chance of Si above {self._settings.upper_limit_percent:g}%."
+            yield f"{chance(above).capitalize()} chance of Si above {self._settings.upper_limit_percent:g}%."
         else:
-            yield f"{_percent(below)} chance of Si below {self._settings.lower_limit_percent:g}%."
+            yield f"{chance(below).capitalize()} chance of Si below {self._settings.lower_limit_percent:g}%."
         if drivers := forecast.drivers(2):
             yield "Goes with: " + ", ".join(f"{name} {percent:+.2f}" for name, percent in drivers) + "."
-
-
-def _percent(chance: float) -> str:
-    return "Under 1%" if chance < 0.01 else "Over 99%" if chance > 0.99 else f"{chance:.0%}"
 
 
 def _warnings(moment: Moment, forecast: Forecast) -> Iterator[str]:
     waiting = moment.earlier[: moment.pending]
     if forecast.extreme:
         yield "A recent Si result is far from all those of training. Check it; the range is wider."
-    if len(waiting) > (0 if moment.own else 1):  # between taps, it is normal to wait for the last one
-        yield f"Waiting for the Si of tap {_some([tap.id for tap in waiting])}: the range is wider."
+    if repeated := [tap.id for tap in waiting if tap.repeated]:
+        yield f"The Si of tap {listed(repeated, 2)} repeats an earlier one, so it is not used. Check it."
+    elif len(waiting) > (0 if moment.own else 1):  # between taps, it is normal to wait for the last one
+        yield f"Waiting for the Si of tap {listed((tap.id for tap in waiting), 2)}: the range is wider."
     if forecast.lost:
-        yield f"Missing, stuck or wild, so estimated: {_some([plain_name(n) for n in forecast.lost])}."
+        yield f"Missing, stuck or wild, so estimated: {listed(map(plain_name, forecast.lost), 2)}."
     if forecast.new:
-        yield f"New since training, so not used: {_some([plain_name(n) for n in forecast.new])}."
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:2]) + (f" and {len(names) - 2} more" if len(names) > 2 else "")
+        yield f"New since training, so not used: {listed(map(plain_name, forecast.new), 2)}."

@@ -65,6 +65,6 @@ def oss_unit() -> Unit:
         doses={"heat": ("arc_energy",)},
         twin=Lazy("oss_ladle.twin:simulate"),
         twin_size=400,
-        view=Lazy("oss_ladle.view.ladles:LadleView"),
+        view=Lazy("oss_ladle.view:LadleView"),
         on_screen=on_screen,
     )

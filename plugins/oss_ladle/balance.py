@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from oss_desktop.sdk import HOUR_S, MINUTE_S, Floats
+from oss_desktop.sdk import HOUR_S, MINUTE_S, Floats, named
 from oss_ladle.course import LONGEST_ARC_S, Course
 
 # Each term is a running total since the work began. One for each known material follows these.
@@ -102,8 +102,8 @@ class Balance:
             tonnes = np.zeros((len(course.additions), len(self.weights) - ADDED))
             for row, addition in enumerate(course.additions):
                 tonnes[row, 0] = addition.value / 1000
-                if addition.signal in self.materials:
-                    tonnes[row, self.materials[addition.signal] - ADDED] = addition.value / 1000
+                if column := named(self.materials, addition.signal):
+                    tonnes[row, column - ADDED] = addition.value / 1000
             since = minutes - [(addition.time - course.began) / MINUTE_S for addition in course.additions]
             added = since > 0
             rows[:, ADDED:] = added @ tonnes

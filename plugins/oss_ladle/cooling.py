@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from oss_desktop.sdk import Floats
+from oss_desktop.sdk import Floats, spelling
 from oss_ladle.transport import Trip
 
 MOST_COLUMNS = 220
-WANDER = {"time/fixed": 0.1**2, "time/minutes": 0.1**2}  # °C² a heat: the tundish and the seasons change
-LADLE_WANDER = 0.25**2  # °C² for each use: linings wear
+WANDER = {"time": 0.1**2, "ladle": 0.25**2}  # °C² a heat: the tundish and the seasons change, linings wear
 
 
 @dataclass(frozen=True)
@@ -60,10 +59,10 @@ def features(trip: Trip, minutes: float, usual: Usual) -> dict[str, float]:
     elif course.ladle:
         row["history/unknown"] = soak
     if course.grade:
-        row[f"grade/{course.grade}"] = exposure
-        row[f"grade at the caster/{course.grade}"] = 1.0
+        row[f"grade/{spelling(course.grade)}"] = exposure
+        row[f"grade at the caster/{spelling(course.grade)}"] = 1.0
     if course.ladle:
-        row[f"ladle/{course.ladle}"] = exposure
+        row[f"ladle/{spelling(course.ladle)}"] = exposure
     return row
 
 
@@ -86,6 +85,7 @@ class Cooling:
     noise: float
 
     def drop(self, trip: Trip, minutes: float) -> tuple[float, float]:
+        """The °C lost by the caster's probe, and a spread that the calibrator turns into an interval."""
         row, unmet = self._row(features(trip, minutes, self.usual))
         used = row.nonzero()[0]
         variance = row[used] @ self.covariance[used] @ row + unmet + self.noise_for(minutes)
@@ -96,7 +96,7 @@ class Cooling:
         return float(row @ self.mean), math.sqrt(variance)
 
     def knows(self, grade: str) -> bool:
-        return f"grade/{grade}" in self.columns
+        return f"grade/{spelling(grade)}" in self.columns
 
     def noise_for(self, minutes: float) -> float:
         return self.noise * unevenness(minutes, self.usual)
@@ -110,9 +110,8 @@ class Cooling:
         covariance[:size, :size] = self.covariance
         columns = self.columns | {name: size + index for index, name in enumerate(new)}
         grown = replace(self, columns=columns, mean=np.append(self.mean, np.zeros(len(new))))
-        for name, variance in (WANDER | {f"ladle/{trip.course.ladle}": LADLE_WANDER}).items():
-            if name in columns:
-                covariance[columns[name], columns[name]] += variance
+        for name in named.keys() & columns.keys():
+            covariance[columns[name], columns[name]] += WANDER.get(group_of(name), 0.0)
         row, unmet = grown._row(named)
         pull = covariance @ row
         total, surprise = row @ pull + unmet + self.noise_for(minutes), drop - row @ grown.mean

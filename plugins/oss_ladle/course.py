@@ -9,6 +9,7 @@ from oss_desktop.sdk import MINUTE_S, Heat, Sample
 from oss_ladle.ledger import Ledger, Past
 
 LONGEST_ARC_S = 40 * MINUTE_S  # beyond this, the signal that it stopped has been lost
+FILLED_MIN_BEFORE = 10.0  # from tapping to the first work at the furnace
 
 
 class Arc(NamedTuple):
@@ -21,13 +22,17 @@ class Arc(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Course:
-    """`began` is the first work at the furnace, `lead_min` after the heat was first heard of."""
+    """`began` is the first work at the furnace, `lead_min` after the heat was first heard of.
+
+    `unmeasured` has the additions and arc periods that took place, but whose amount failed.
+    """
 
     began: float
     lead_min: float
     probes: list[Sample]
     arcs: list[Arc]
     additions: list[Sample]
+    unmeasured: list[Sample]
     mass_kg: float | None
     grade: str | None
     ladle: str | None
@@ -41,11 +46,15 @@ class Course:
     @property
     def disturbed(self) -> float:
         """When the arc or an addition last changed the temperature."""
-        return max(self.arcs[-1].end if self.arcs else -math.inf, self.added)
+        return max([self.added, *(arc.end for arc in self.arcs[-1:]), *(s.time for s in self.unmeasured)])
 
     @property
     def added(self) -> float:
         return self.additions[-1].time if self.additions else -math.inf
+
+    def age_min(self, time: float) -> float:
+        """How long the ladle has been full by then."""
+        return (time - self.began) / MINUTE_S + FILLED_MIN_BEFORE
 
     def unended_arc(self, since: float, until: float) -> Arc | None:
         """An arc that may have stopped at any time between those two, for all that the signals say."""
@@ -69,12 +78,15 @@ class Course:
             probes=[probe for probe in self.probes if probe.time < time],
             arcs=[arc if arc.end <= time else Arc(arc.start, math.inf, math.nan) for arc in started],
             additions=[addition for addition in self.additions if addition.time < time],
+            unmeasured=[sample for sample in self.unmeasured if sample.time < time],
             departed=self.departed if self.departed is not None and self.departed < time else None,
         )
 
 
-def course_of(heat: Heat, ledger: Ledger) -> Course:
-    probes, additions, arcs = heat.all("temperature"), heat.all("addition."), _arcs(heat)
+def course_of(heat: Heat, ledger: Ledger | None = None) -> Course:
+    """Without a ledger, the ladle's past is not known."""
+    probes, arcs, ladle = heat.all("temperature"), _arcs(heat), heat.text("ladle_id")
+    additions = [addition for addition in heat.all("addition.") if addition.value]
     firsts = [events[0][0] for events in (probes, additions, arcs) if events]
     began = min(firsts) if firsts else heat.opened
     departed = heat.ended
@@ -88,12 +100,20 @@ def course_of(heat: Heat, ledger: Ledger) -> Course:
         probes=probes,
         arcs=arcs,
         additions=additions,
+        unmeasured=_unmeasured(heat),
         mass_kg=heat.value("mass"),
         grade=heat.text("grade"),
-        ladle=heat.text("ladle_id"),
+        ladle=ladle,
         departed=departed,
-        past=ledger.past(heat.text("ladle_id"), began),
+        past=ledger.past(ladle, began) if ledger else Past(),
     )
+
+
+def _unmeasured(heat: Heat) -> list[Sample]:
+    """Where `arc_on` is reported, the arc's time stands in for an energy that failed."""
+    doses = ("addition.",) if heat.all("arc_on") else ("addition.", "arc_energy")
+    failed = (sample for sample in heat.samples if not sample.usable and sample.signal.startswith(doses))
+    return [sample for sample in failed if not heat.retracted(sample)]
 
 
 def _arcs(heat: Heat) -> list[Arc]:
@@ -108,6 +128,6 @@ def _arcs(heat: Heat) -> list[Arc]:
                 arcs[-1] = Arc(arcs[-1].start, sample.time, math.nan)
         elif arcs and math.isnan(arcs[-1].mwh):
             arcs[-1] = Arc(arcs[-1].start, min(arcs[-1].end, sample.time), sample.value)
-        else:
+        elif sample.value:
             arcs.append(Arc(sample.time, sample.time, sample.value))
     return arcs

@@ -14,10 +14,9 @@ from oss_ladle.state import LadleState, Path
 
 TRAIL_POINTS = 160
 PROBES_IN_TRAIL = 15
-FILLED_MIN_BEFORE = 10.0  # from tapping to the first work at the furnace
 
 
-def display(
+def display_of(
     heat: Heat, course: Course, forecast: Forecast | None, advice: Advice, settings: LadleSettings
 ) -> Display:
     mass, ladle = (
@@ -40,7 +39,7 @@ def display(
         if leaves - forecast.now <= TRIM_S:  # any earlier, the steel is meant to be hotter than this
             targets.append(Target("temperature", aim - settings.window_c, aim + settings.window_c))
     path = _path(forecast, advice, leaves)
-    age_min = (forecast.now - course.began) / MINUTE_S + FILLED_MIN_BEFORE
+    age_min = course.age_min(forecast.now)
     field = forecast.estimate.model.section.field(age_min, course.past.empty_min, float(path.value[0]))
     curves = [_trail(forecast)]
     if rejected := forecast.estimate.track.rejected:
@@ -60,9 +59,11 @@ def _path(forecast: Forecast, advice: Advice, leaves: float | None) -> Path:
 
 
 def _trail(forecast: Forecast) -> Curve:
-    """The balance from each probe to the next, ending on the present estimate."""
+    """The balance from each believed probe to the next, ending on the present estimate."""
     course, estimate, now = forecast.course, forecast.estimate, forecast.now
-    probes = course.probes[-PROBES_IN_TRAIL:]
+    rejected = estimate.track.rejected if estimate.model.follows else []
+    believed = [probe for probe in course.probes if probe not in rejected]
+    probes = believed[-PROBES_IN_TRAIL:]
     edges = [*(probe.time for probe in probes), estimate.now]
     step = max((edges[-1] - edges[0]) / TRAIL_POINTS, 10.0)
     times, values = [], []
@@ -71,7 +72,7 @@ def _trail(forecast: Forecast) -> Curve:
         span = np.append(np.arange(probe.time, end, step), end)
         level = np.full(len(span), probe.value)
         if estimate.model.follows:
-            known = replace(course, probes=[p for p in course.probes if p.time <= probe.time])
+            known = replace(course, probes=[p for p in believed if p.time <= probe.time])
             level = np.array(track(estimate.model.balance, known, span.tolist(), estimate.now).value)
         times.append(span)
         values.append(level)

@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Sequence
 from functools import cached_property
 
-from oss_desktop.sdk import HOUR_S, MINUTE_S, Heat, Prediction
+from oss_desktop.sdk import HOUR_S, MINUTE_S, Heat, Prediction, Sample, named
 from oss_ladle.course import LONGEST_ARC_S, Course
 from oss_ladle.parameters import Learned, Parameters, Transport
 from oss_ladle.probes import track
@@ -63,12 +63,17 @@ class Estimate:
         spans = (min(arc.end, self.now, arc.start + LONGEST_ARC_S) - max(arc.start, since) for arc in arcs)
         return sum(max(span, 0.0) for span in spans) / HOUR_S * self.model.balance.power_mw
 
+    @property
+    def unmeasured(self) -> list[Sample]:
+        """The doses of unknown size since the last probe."""
+        return [sample for sample in self.course.unmeasured if sample.time >= self.last.time]
+
     @cached_property
     def new_materials(self) -> dict[str, float]:
         """The tonnes since the last probe of materials that training did not have."""
         tonnes: dict[str, float] = {}
         for addition in self.course.additions:
-            if addition.time >= self.last.time and addition.signal not in self.model.balance.materials:
+            if addition.time >= self.last.time and not named(self.model.balance.materials, addition.signal):
                 tonnes[addition.signal] = tonnes.get(addition.signal, 0.0) + addition.value / 1000
         return tonnes
 
@@ -108,6 +113,14 @@ class Estimate:
         after = min(bisect(AHEAD_MIN, minutes), len(AHEAD_MIN) - 1)
         share = (minutes - AHEAD_MIN[after - 1]) / (AHEAD_MIN[after] - AHEAD_MIN[after - 1])
         return values[after - 1] + share * (values[after] - values[after - 1])
+
+
+def foretold(model: Parameters, course: Course, time: float, drift: float = 0.0) -> Estimate | None:
+    """The estimate for a probe at the furnace, from the course before it; None if there was none."""
+    if not course.probes or course.departed is not None:
+        return None
+    estimate = Estimate(model, course, time, drift, ahead=False)
+    return estimate if estimate.usable else None
 
 
 class Journey:
@@ -156,7 +169,7 @@ class Journey:
     def prediction(self, leaves: float, mwh: float = 0.0) -> Prediction:
         value, spread = self.arrival(leaves, mwh)
         half = self.transport.errors.half_width(spread)
-        return Prediction("caster_temperature", value, value - half, value + half, "°C", self.casting(leaves))
+        return Prediction.around("caster_temperature", value, half, "°C", self.casting(leaves))
 
     def rate_on_the_way(self, leaves: float) -> float:
         """°C a minute. The rest of the drop is in pouring into the tundish."""
@@ -191,5 +204,5 @@ class Forecast:
             value = estimate.value(min(time, gone)) - rate * max(time - gone, 0.0) / MINUTE_S
             value += mwh * estimate.gain if time > self.now else 0.0
             half = width * estimate.spread(time)
-            predictions.append(Prediction("temperature", value, value - half, value + half, "°C", time))
+            predictions.append(Prediction.around("temperature", value, half, "°C", time))
         return predictions

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from oss_desktop.sdk import DAY_S, MINUTE_S, Heat
+from oss_desktop.sdk import DAY_S, MINUTE_S, Heat, spelling
 
 MOST_VISITS = 100
 
@@ -12,9 +12,9 @@ MOST_VISITS = 100
 class Past(NamedTuple):
     """The minutes since the ladle's previous heat and the furnace's, and how hot that one ended; or NaN."""
 
-    empty_min: float
-    idle_min: float
-    previous_c: float
+    empty_min: float = math.nan
+    idle_min: float = math.nan
+    previous_c: float = math.nan
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Ledger:
     def note(self, heat: Heat) -> None:
         if probes := heat.all("temperature"):
             self.visits.pop(heat.id, None)
-            ladle, last = heat.text("ladle_id") or "", probes[-1]
+            ladle, last = spelling(heat.text("ladle_id") or ""), probes[-1]
             self.visits[heat.id] = (ladle, probes[0].time, last.time, last.value, heat.last)
             if len(self.visits) > MOST_VISITS:
                 del self.visits[next(iter(self.visits))]
@@ -34,6 +34,7 @@ class Ledger:
     def past(self, ladle: str | None, began: float) -> Past:
         """What went before a heat in that ladle, whose work began at that time."""
         emptied, probed, probe_c = -math.inf, -math.inf, math.nan
+        ladle = ladle and spelling(ladle)
         for used, first, last, value, end in self.visits.values():
             if first < began:
                 if used == ladle and end > emptied:

@@ -76,6 +76,8 @@ def reason_to_measure(heat: Heat, estimate: Estimate, settings: LadleSettings) -
         return f"The last probe is {age_min:.0f} min old."
     if course.disturbed > estimate.last.time and not estimate.model.follows:
         return "The arc or an addition has changed the temperature since the last probe."
+    if estimate.unmeasured:
+        return "An addition or an arc period of unknown size has come since the last probe."
     if estimate.unknown_mwh:
         return "The energy of the last arc period has not been reported."
     return None

@@ -5,30 +5,13 @@ from itertools import product
 
 import numpy as np
 
+from oss_desktop.learning.boosting import Trees
 from oss_desktop.learning.network import Networks
-from oss_desktop.sdk import Floats
+from oss_desktop.sdk import Floats, named
 from oss_ladle.transport import Trip
 
 INPUTS = ("Grade", "Start temperature", "Cooling time", "Weight")
 POWERS = np.array([powers for powers in product(range(5), repeat=4) if 1 <= sum(powers) <= 4])
-
-
-@dataclass(frozen=True, eq=False)
-class Tree:
-    """A regression tree. A leaf has -1 for its children."""
-
-    left: np.ndarray
-    right: np.ndarray
-    column: np.ndarray
-    threshold: np.ndarray
-    value: np.ndarray
-
-    def predict(self, rows: Floats) -> Floats:
-        nodes = np.zeros(len(rows), int)
-        while (inner := self.left[nodes] >= 0).any():
-            below = rows[np.arange(len(rows)), self.column[nodes]] <= self.threshold[nodes]
-            nodes = np.where(inner, np.where(below, self.left[nodes], self.right[nodes]), nodes)
-        return self.value[nodes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +38,15 @@ class Metamodel:
     mass_kg: float
     lowest: np.ndarray
     highest: np.ndarray
-    rate: Tree | Polynomial | Networks
+    rate: Trees | Polynomial | Networks
 
     def drop(self, trip: Trip, minutes: float) -> tuple[float, float]:
-        grade, mass_kg = self.grades.get(trip.course.grade or "", 0.0), trip.course.mass_kg or self.mass_kg
+        grade, mass_kg = (
+            named(self.grades, trip.course.grade or "") or 0.0,
+            trip.course.mass_kg or self.mass_kg,
+        )
         row = np.clip([[grade, trip.temperature, minutes, mass_kg]], self.lowest, self.highest)
         return float(self.rate.predict(row)[0]) * minutes, 1.0
 
     def knows(self, grade: str) -> bool:
-        return grade in self.grades
+        return named(self.grades, grade) is not None

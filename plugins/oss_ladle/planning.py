@@ -23,10 +23,6 @@ class Step:
     then: tuple[Action, ...] = ()
 
 
-def wait(seconds: float) -> Action:
-    return Action("wait", max(round(seconds / MINUTE_S, 1), 0.1), "min")
-
-
 class Plan:
     """For a ladle that is still at the furnace. `short` is how far below target it would arrive."""
 
@@ -67,12 +63,14 @@ class Plan:
         course, leaves = self.estimate.course, self.journey.leaves
         if course.arcing:
             if self.needed_mwh < 0.01:
-                return Step(wait(MIXING_S), "Stop the arc: the steel is hot enough.", leaves, (MEASURE,))
+                return Step(
+                    Action.wait(MIXING_S), "Stop the arc: the steel is hot enough.", leaves, (MEASURE,)
+                )
             reason = f"The arc is on, with {self.needed_mwh:.2f} MWh to go."
-            return Step(wait(self.needed_mwh / self.power_mw * HOUR_S), reason, leaves, (MEASURE,))
+            return Step(Action.wait(self.needed_mwh / self.power_mw * HOUR_S), reason, leaves, (MEASURE,))
         probed = course.disturbed <= self.estimate.last.time
         if not probed and (mixing := course.disturbed + MIXING_S - self.now) > 0:
-            return Step(wait(mixing), "The bath is still mixing.", leaves)
+            return Step(Action.wait(mixing), "The bath is still mixing.", leaves)
         if must_measure:
             return Step(MEASURE, must_measure, leaves)
         step = self._by_temperature()
@@ -91,16 +89,19 @@ class Plan:
         in_time = self.leaves_after(self.needed_mwh) <= journey.latest
         if close < self.short <= window and leaves - now > TRIM_S + MINUTE_S:
             reason = f"It would arrive {self.short:.0f} °C cold, which is best trimmed just before it leaves."
-            return Step(wait(leaves - now - TRIM_S), reason, leaves, (MEASURE,))
+            return Step(Action.wait(leaves - now - TRIM_S), reason, leaves, (MEASURE,))
         if self.short > (close if in_time else window):
             return self._heat()
         if leaves - now > TRIM_S + MINUTE_S:
             return Step(
-                wait(leaves - now - TRIM_S), "It needs no heat, and it is too early to leave.", leaves
+                Action.wait(leaves - now - TRIM_S), "It needs no heat, and it is too early to leave.", leaves
             )
         if leaves - now > MINUTE_S / 2:
             return Step(
-                wait(leaves - now), "It needs no heat, and it is too early to leave.", leaves, (DEPART,)
+                Action.wait(leaves - now),
+                "It needs no heat, and it is too early to leave.",
+                leaves,
+                (DEPART,),
             )
         if self.short < -close and (spare := journey.latest - now) > MINUTE_S / 2:
             relief = self._short(journey.latest) - self.short
@@ -109,7 +110,7 @@ class Plan:
                 reason = (
                     f"It would arrive {-self.short:.0f} °C hot, and it cools faster here than on the way."
                 )
-                return Step(wait(seconds), reason, now + seconds, (DEPART,))
+                return Step(Action.wait(seconds), reason, now + seconds, (DEPART,))
         side = "cold" if self.short > 0 else "hot"
         return Step(DEPART, f"It is time to leave. It arrives {abs(self.short):.0f} °C {side}.", now)
 
@@ -121,10 +122,10 @@ class Plan:
         spare_c = self.estimate.value(self.now) - self.target
         if early > MINUTE_S and spare_c > 4 * self.settings.window_c:
             seconds = min(early, self.settings.oldest_probe_min * MINUTE_S, spare_c / 2 * MINUTE_S)
-            return Step(wait(seconds), "The caster is far off: heat later.", leaves, (MEASURE,))
+            return Step(Action.wait(seconds), "The caster is far off: heat later.", leaves, (MEASURE,))
         if mwh >= min(needed / 2, 0.1) and mwh > 0:
             return Step(Action("heat", mwh, "MWh"), reason, leaves, (MEASURE, DEPART))
         reason += " No more heat is allowed now."
         if (spare := self.journey.latest - self.now) > MINUTE_S:
-            return Step(wait(min(spare, TRIM_S / 2)), reason, leaves)
+            return Step(Action.wait(min(spare, TRIM_S / 2)), reason, leaves)
         return Step(DEPART, reason, self.now)

@@ -2,20 +2,16 @@
 
 from collections.abc import Iterator
 
-from oss_desktop.sdk import TRUTH, Check, Outcome, Review
+from oss_desktop.sdk import TRUTH, Check, Outcome, Review, checks_before_readings
 from oss_ladle.course import course_of
-from oss_ladle.ledger import Ledger
 
 
 def checks(review: Review) -> Iterator[Check]:
     """Each probe after the first is foretold a second before it, and the arrival at departure."""
     heat = review.heat
-    probes = heat.all("temperature")
-    for probe in probes[1:]:
-        if probe.time - 1 >= probes[0].known_at:
-            yield Check(probe.time - 1, "temperature", probe.value)
-    arrivals, departed = heat.all("caster_temperature"), course_of(heat, Ledger()).departed
-    if probes and arrivals and departed is not None and departed < arrivals[0].known_at:
+    yield from checks_before_readings(heat, "temperature", "temperature")
+    arrivals, departed = heat.all("caster_temperature"), course_of(heat).departed
+    if heat.all("temperature") and arrivals and departed is not None and departed < arrivals[0].known_at:
         yield Check(departed, "caster_temperature", arrivals[0].value)
 
 

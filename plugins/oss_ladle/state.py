@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from oss_desktop.sdk import Floats
 
@@ -34,15 +35,16 @@ class Section:
     def field(self, age_min: float, empty_min: float, bath_c: float) -> Field:
         """Between the stored fields, and scaled to the bath's estimated temperature."""
         empty_min = float(self.empty_min[1]) if math.isnan(empty_min) else empty_min
-        field = _between(_between(self.temperatures, self.empty_min, empty_min), self.ages_min, age_min)
+        by_age = interpolated(self.temperatures, self.empty_min, empty_min)
+        field = interpolated(by_age, self.ages_min, age_min)
         bath = field[self.heights.searchsorted(self.bath_depth / 2), 0]
         return Field(self.radii, self.heights, field * (bath_c / bath), self.bore_radius, self.bath_depth)
 
 
-def _between(fields: Floats, places: Floats, place: float) -> Floats:
-    position = float(np.interp(place, places, np.arange(len(places))))
-    low = min(int(position), len(places) - 2)
-    return fields[low] + (fields[low + 1] - fields[low]) * (position - low)
+def interpolated(rows: Floats, places: Floats, wanted: ArrayLike) -> Floats:
+    """Linearly along the first axis, whose rows stand at the `places`, and never beyond its ends."""
+    shares = [np.interp(wanted, places, one) for one in np.eye(len(places))]
+    return np.tensordot(shares, rows, (0, 0))
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,24 +3,20 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
 
-from oss_desktop.sdk import MINUTE_S, Action, Advice, Display, Heat, Known, Model, Prediction, Sample
-from oss_ladle.cooling import Cooling
+from oss_desktop.sdk import MINUTE_S, Action, Advice, Display, Heat, Known, Model, Prediction, Sample, listed
+from oss_ladle.adapting import learn_from
 from oss_ladle.course import Course, course_of
-from oss_ladle.display import display
-from oss_ladle.forecast import Estimate, Forecast, Journey
+from oss_ladle.display import display_of
+from oss_ladle.forecast import Forecast, Journey
 from oss_ladle.ledger import Ledger
 from oss_ladle.limits import reason_for_no_action, reason_for_no_estimate, reason_to_measure, stuck_arc
-from oss_ladle.parameters import Learned, Parameters, Transport
-from oss_ladle.planning import MEASURE, Plan, wait
+from oss_ladle.parameters import Learned, Parameters
+from oss_ladle.planning import MEASURE, Plan
 from oss_ladle.settings import LadleSettings
+from oss_ladle.signals import SIGNALS
 
 AHEAD_MIN = (0, 5, 10, 20)
-LONGEST_WAY_MIN = 240.0
-MOST_TAUGHT = 2000
-DRIFT_RATE, DRIFT_C = 0.008, 4.0
-TEACHING = frozenset({"temperature", "caster_temperature", "departed", "ladle_id"})
 
 
 class LadleTracker:
@@ -30,53 +26,8 @@ class LadleTracker:
         self.learned = Learned(self._model.errors, self._model.transport, Ledger(), {})
 
     def learn(self, known: Known, changed: Sequence[Heat]) -> None:
-        learned = self.learned
         for heat in changed:
-            news = takewhile(lambda sample: sample.known_at == known.now, reversed(heat.log))
-            if TEACHING.isdisjoint(sample.signal for sample in news):
-                continue
-            probed, arrived = learned.taught.pop(heat.id, (0.0, 0.0))
-            probe, arrivals = heat.latest("temperature"), heat.all("caster_temperature")
-            if probe and probe.time > probed:
-                probed = probe.time
-                if len(heat.all("temperature")) > 1:
-                    self._learn_probe(heat, probe)
-            if arrivals and arrived < heat.opened and learned.transport:
-                arrived = arrivals[0].time
-                self._learn_arrival(heat, arrivals[0], learned.transport)
-            learned.taught[heat.id] = probed, arrived
-            if len(learned.taught) > MOST_TAUGHT:
-                del learned.taught[next(iter(learned.taught))]
-            learned.ledger.note(heat)
-
-    def _learn_probe(self, heat: Heat, probe: Sample) -> None:
-        course = course_of(heat, self.learned.ledger).before(probe.time)
-        if course.probes and course.departed is None:
-            estimate = Estimate(self._model, course, probe.time, self.learned.drift, ahead=False)
-            error, spread = probe.value - estimate.value(probe.time), estimate.spread(probe.time)
-            if estimate.usable and not _is_wild(error, self.learned.errors.half_width(spread)):
-                self.learned.errors = self.learned.errors.after(error, spread)
-                drift = self.learned.drift + DRIFT_RATE * min(max(error, -DRIFT_C), DRIFT_C)
-                self.learned.drift = min(max(drift, -DRIFT_C), DRIFT_C)
-
-    def _learn_arrival(self, heat: Heat, arrival: Sample, transport: Transport) -> None:
-        course = course_of(heat, self.learned.ledger)
-        if not course.probes or course.departed is None or arrival.time <= course.departed:
-            return
-        estimate = Estimate(self._model, course, course.departed, self.learned.drift, ahead=False)
-        trip = estimate.trip(course.departed)
-        minutes = (arrival.time - trip.start) / MINUTE_S
-        if not estimate.usable or not 0 < minutes < LONGEST_WAY_MIN:
-            return
-        plans = tuple(sample for sample in heat.log if sample.signal == "casting_time")
-        then = Heat(heat.id, plans).as_of(course.departed)
-        journey = Journey(estimate, transport, then, course.departed, self._settings.travel_min)
-        value, spread = journey.arrival(course.departed)
-        drops = transport.drops
-        if isinstance(drops, Cooling):
-            drops = drops.after(trip, minutes, trip.temperature - arrival.value)
-        errors = transport.errors.after(arrival.value - value, spread)
-        self.learned.transport = replace(transport, drops=drops, errors=errors)
+            learn_from(heat, known.now, self._model, self.learned, self._settings.travel_min)
 
     def _forecast(self, heat: Heat, course: Course, now: float) -> Forecast | None:
         if not course.probes:
@@ -146,12 +97,7 @@ class LadleTracker:
         forecast = self._forecast(heat, course, known.now)
         if forecast and reason_for_no_estimate(heat, forecast, self._settings):
             forecast = None
-        return display(heat, course, forecast, advice, self._settings)
-
-
-def _is_wild(error: float, half_width: float) -> bool:
-    """So far off that the probe was false, and says nothing of the intervals."""
-    return abs(error) > max(5 * half_width, 40.0)
+        return display_of(heat, course, forecast, advice, self._settings)
 
 
 def _predictions(
@@ -189,7 +135,7 @@ def _without_an_estimate(course: Course, now: float, reason: str, warnings: Sequ
         return Advice(abstained=f"{reason} Warn the caster.", warnings=tuple(warnings))
     if stuck := stuck_arc(course, now):
         return Advice(abstained=f"{stuck} Then measure.", warnings=tuple(warnings))
-    action = wait(MINUTE_S) if course.arcing else MEASURE
+    action = Action.wait(MINUTE_S) if course.arcing else MEASURE
     reason += " Measure once the arc is off." * course.arcing
     return Advice(action=action, reasons=(reason,), warnings=tuple(warnings))
 
@@ -211,6 +157,8 @@ def _warnings(heat: Heat, forecast: Forecast) -> list[str]:
     if estimate.model.follows:
         names = (name.removeprefix("addition.") for name in estimate.new_materials)
         warnings += [f"The material {name} is new to the model, so the range is wider." for name in names]
+    if doses := dict.fromkeys(SIGNALS.label(sample.signal) for sample in estimate.unmeasured):
+        warnings.append(f"{listed(doses)}: no amount was recorded, so the estimate leaves it out.")
     if forecast.journey and course.grade and not forecast.journey.transport.drops.knows(course.grade):
         warnings.append(f"The grade {course.grade} is new to the model, so it is taken as an average one.")
     return warnings

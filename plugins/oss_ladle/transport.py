@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
 from oss_desktop.sdk import MINUTE_S, Floats
 from oss_ladle.course import Course
+
+LONGEST_WAY_MIN = 240.0
 
 
 class Trip(NamedTuple):
@@ -21,14 +23,6 @@ class Trip(NamedTuple):
     @property
     def treated_min(self) -> float:
         return (self.start - self.course.began) / MINUTE_S
-
-
-class Drops(Protocol):
-    def drop(self, trip: Trip, minutes: float) -> tuple[float, float]:
-        """The °C lost by the caster's probe, and a spread that the calibrator turns into an interval."""
-
-    def knows(self, grade: str) -> bool:
-        """False for a grade that would matter, but has not been seen."""
 
 
 @dataclass(frozen=True)

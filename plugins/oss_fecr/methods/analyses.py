@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.special import ndtri
@@ -13,7 +13,6 @@ from oss_fecr.methods.table import TapTable
 from oss_fecr.predictor import Predictor
 from oss_fecr.signals import plain_name
 
-SHOWN = 15
 MOST_PERMUTED_TAPS = 1000
 MOST_PLOTTED_TAPS = 200
 MOST_TESTED_TAPS = 5000  # above this, SciPy's p-value is no longer accurate
@@ -25,11 +24,11 @@ def analyses(
 ) -> Iterator[Figure]:
     """`trial` was fitted on the rows before the split. `scores` are its predictions, if it adapted."""
     later = table.rows[table.split :]
-    filled, _ = trial.filled(table.of(trial.layout, later))
+    filled, _ = table.filled(trial, later)
     predicted = trial.scale.percent(trial.score(filled) if scores is None else scores)
     residuals = later.silicon - predicted
     yield run_plot("Later taps", later.silicon, predicted, "Each is predicted from earlier taps alone.")
-    yield _largest(
+    yield Bars.largest(
         "Coefficients",
         "Deviations of Si for one deviation of the input",
         [column.label for column in final.layout.inputs],
@@ -39,7 +38,7 @@ def analyses(
     losses = permutation_importance(
         trial, filled[-MOST_PERMUTED_TAPS:], later.silicon[-MOST_PERMUTED_TAPS:], seed
     )
-    yield _largest(
+    yield Bars.largest(
         "Permutation importance",
         "R² lost when the signal is shuffled",
         [plain_name(signal) for signal in losses],
@@ -55,7 +54,7 @@ def analyses(
     ):
         shares = relative_mutual_information(later.values[:, present], response)
         note += " With under a thousand taps, chance alone lifts some." * (len(later) < 1000)
-        yield _largest(f"Mutual information with {name}", "% of its own", labels, 100 * shares, note)
+        yield Bars.largest(f"Mutual information with {name}", "% of its own", labels, 100 * shares, note)
 
 
 def run_plot(title: str, measured: Floats, predicted: Floats, note: str) -> Plot:
@@ -124,8 +123,3 @@ def _normality(residuals: Floats) -> Plot:
         Line("Gaussian", expected, residuals.mean() + residuals.std() * expected),
     )
     return Plot("Normality of the residuals", "Gaussian quantile", "Residual (% Si)", lines, note)
-
-
-def _largest(title: str, value_label: str, labels: Sequence[str], values: Floats, note: str) -> Bars:
-    order = np.argsort(-np.abs(values), kind="stable")[:SHOWN]
-    return Bars(title, value_label, tuple(labels[index] for index in order), values[order], note)

@@ -7,7 +7,8 @@ import numpy as np
 from oss_desktop.learning.intervals import Calibrator
 from oss_desktop.sdk import Floats
 from oss_fecr.methods.table import EARLY_PERIODS, Rows, TapTable
-from oss_fecr.predictor import Doubt, Parameters, Predictor
+from oss_fecr.parameters import Doubt, Parameters
+from oss_fecr.predictor import Predictor
 
 USUAL_PER_PENDING = 0.35
 PRIOR_TAPS = 20
@@ -37,7 +38,7 @@ def calibrated(
 
 
 def _errors(table: TapTable, predictor: Predictor, rows: Rows) -> tuple[Floats, Floats]:
-    filled, unfilled = predictor.filled(table.of(predictor.layout, rows))
+    filled, unfilled = table.filled(predictor, rows)
     return predictor.scale.score(rows.silicon) - predictor.score(filled), unfilled
 
 

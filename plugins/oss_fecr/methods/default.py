@@ -47,16 +47,13 @@ CHOICES = [Choice(*penalty, half_life) for penalty, half_life in product(PENALTI
 
 
 def train(training: Training) -> Fit:
-    options: DefaultOptions = training.options or DefaultOptions()
+    options: DefaultOptions = training.options
     table = tap_table(training, STATISTICS.keys() - {"between", "between_deviation"})
     first, later = table.rows[: table.split], table.rows[table.split :]
 
     training.progress(0.4, "Choosing penalties on later taps")
     start = _screened(table, first, options.most_inputs)
-    filled, target = (
-        start.filled(table.of(start.layout, table.rows))[0],
-        start.scale.score(table.rows.silicon),
-    )
+    filled, target = table.filled(start, table.rows)[0], start.scale.score(table.rows.silicon)
     known, new = filled[: table.split], filled[table.split :]
     readouts = [_readout(start.layout, known, target[: table.split], choice) for choice in CHOICES]
     tried = [_forward(readout, new, target[table.split :]) for readout in readouts]
@@ -74,10 +71,7 @@ def train(training: Training) -> Fit:
 
     training.progress(0.7, "Fitting on all taps")
     final = _screened(table, table.rows, options.most_inputs)
-    filled, target = (
-        final.filled(table.of(final.layout, table.rows))[0],
-        final.scale.score(table.rows.silicon),
-    )
+    filled, target = table.filled(final, table.rows)[0], final.scale.score(table.rows.silicon)
     final = final.adapting(_readout(final.layout, filled, target, CHOICES[best]))
     if trial.trees:
         final = replace(final, trees=_trees(final, filled, table.rows, options.rounds, training.seed))

@@ -42,7 +42,7 @@ class Linear:
 
 
 def train(training: Training) -> Fit:
-    options: PaperOptions = training.options or PaperOptions()
+    options: PaperOptions = training.options
     table = tap_table(training, EMBEDDING)
     first, later = table.rows[: table.split], table.rows[table.split :]
     training.progress(0.15, "PCA and LASSO")
@@ -114,16 +114,15 @@ def fit_linear(table: TapTable, rows: Rows, options: PaperOptions) -> Linear:
 
 def _searched(linear: Linear, options: PaperOptions, seed: int) -> Iterator[float]:
     data = lightgbm.Dataset(linear.filled, linear.residuals, free_raw_data=False)
+    folds = min(options.folds, len(linear.residuals))
     for point in GRID:
         parameters: dict[str, Any] = {"objective": "l2", "seed": seed, **REPEATABLE, **FIXED, **point}
-        folds = min(options.folds, len(linear.residuals))
-        yield lightgbm.cv(parameters, data, options.rounds, nfold=folds, stratified=False, seed=seed)[
-            "valid l2-mean"
-        ][-1]
+        losses = lightgbm.cv(parameters, data, options.rounds, nfold=folds, stratified=False, seed=seed)
+        yield losses["valid l2-mean"][-1]
 
 
 def _predicted(table: TapTable, predictor: Predictor, rows: Rows) -> Floats:
-    return predictor.scale.percent(predictor.score(predictor.filled(table.of(predictor.layout, rows))[0]))
+    return predictor.scale.percent(predictor.score(table.filled(predictor, rows)[0]))
 
 
 def _stages(table: TapTable, predictor: Predictor, rows: Rows) -> Iterator[tuple[str, Floats]]:

@@ -2,15 +2,17 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
-from oss_desktop.sdk import Floats, Refusal, Training
+from oss_desktop.sdk import Floats, Heat, Refusal, Training
 from oss_fecr import features
 from oss_fecr.features import Input, Layout, Moment
 from oss_fecr.limits import pending_taps
+from oss_fecr.predictor import Predictor
 from oss_fecr.signals import RECIPE, SILICON, TAG, TAP_RESULTS, TAP_START, TEMPERATURE
-from oss_fecr.taps import silicon_of, start_of
+from oss_fecr.taps import repeats, repeats_by_chance, silicon_of, start_of
 
 FEWEST_TAPS = 12
 FITTED_SHARE = 0.7
@@ -49,10 +51,10 @@ class TapTable:
     split: int
     seen: tuple[str, ...]
 
-    def of(self, layout: Layout, rows: Rows) -> Floats:
-        """The columns of those rows that a narrower layout has."""
+    def filled(self, predictor: Predictor, rows: Rows) -> tuple[Floats, Floats]:
+        """`Predictor.filled` for the columns of those rows that it has."""
         place = {column: index for index, column in enumerate(self.layout.inputs)}
-        return rows.values[:, [place[column] for column in layout.inputs]]
+        return predictor.filled(rows.values[:, [place[column] for column in predictor.layout.inputs]])
 
 
 def tap_table(training: Training, statistics: Collection[str], only: str = "") -> TapTable:
@@ -60,19 +62,13 @@ def tap_table(training: Training, statistics: Collection[str], only: str = "") -
     training.progress(0.0, "Joining taps, tags and recipes")
     heats = sorted(training.heats, key=start_of)
     starts = [start_of(heat) for heat in heats]
-    labelled = [heat for heat in heats if silicon_of(heat) is not None]
-    times = np.array([start_of(heat) for heat in labelled])
-    if len(np.unique(times)) < FEWEST_TAPS:
-        raise Refusal(
-            f"Too few taps: {len(np.unique(times))} of those to fit on have a result in {SILICON}, and "
-            f"{FEWEST_TAPS} are needed, each with its number and {TAP_START}. Add taps or check the mapping."
-        )
+    results, by_chance = _results(heats)
+    times, silicon = np.array([start_of(heat) for heat in results]), np.array(list(results.values()))
     period_s = float(np.median(np.diff(np.unique(starts))))
     names = [only] if only else sorted(training.history.signals)
     inputs = tuple(Input(name, kind) for name in names for kind in _statistics_of(name) if kind in statistics)
-    layout = Layout(inputs, period_s, _lively(training, names, times, period_s))
+    layout = Layout(inputs, period_s, _lively(training, names, times, period_s), by_chance)
     reader = layout.reader()
-    silicon = np.array([silicon_of(heat) for heat in labelled], float)
 
     def rows_at(moments: list[Moment]) -> Rows:
         pending = np.array([pending_taps(moment, period_s) for moment in moments], float)
@@ -82,7 +78,7 @@ def tap_table(training: Training, statistics: Collection[str], only: str = "") -
             values[some] = layout.rows(moments[some], training.tags)
         return Rows(values, silicon[-len(moments) :], pending)
 
-    pairs = zip(labelled, times.tolist(), strict=True)
+    pairs = zip(results, times.tolist(), strict=True)
     rows = rows_at(
         [Moment(t, reader.earlier_as_of(heats, starts, t), reader.at_opening(h)) for h, t in pairs]
     )
@@ -94,12 +90,26 @@ def tap_table(training: Training, statistics: Collection[str], only: str = "") -
             "Most taps opened with no Si result known from the two days before. Check the times of the taps "
             f"and the known_at of {SILICON}."
         )
-    if np.ptp(silicon[: split // 2]) == 0:
-        raise Refusal(
-            f"{SILICON} is {silicon[0]:g} in each of the first {split // 2} taps. Check the mapping."
-        )
     seen = tuple(name for name in sorted(training.history.tags) if name.startswith((TAG, RECIPE)))
     return TapTable(layout, rows, early, split, seen)
+
+
+def _results(heats: list[Heat]) -> tuple[dict[Heat, float], int]:
+    """Each tap's Si, less those that a stuck link repeated; and how many repeats chance explains."""
+    results = {heat: silicon for heat in heats if (silicon := silicon_of(heat)) is not None}
+    values = list(results.values())
+    first = values[: int(FITTED_SHARE * len(values)) // 2]
+    if len(values) >= FEWEST_TAPS and len(set(first)) == 1:
+        raise Refusal(f"{SILICON} is {first[0]:g} in each of the first {len(first)} taps. Check the mapping.")
+    by_chance = repeats_by_chance(values)
+    for heat in compress(list(results), repeats(values, by_chance)):
+        del results[heat]
+    if (count := len(set(map(start_of, results)))) < FEWEST_TAPS:
+        raise Refusal(
+            f"Too few taps: {count} of those to fit on have a result in {SILICON}, and {FEWEST_TAPS} are "
+            f"needed, each with its number and {TAP_START}. Add taps or check the mapping."
+        )
+    return results, by_chance
 
 
 def present_columns(values: Floats) -> list[int]:

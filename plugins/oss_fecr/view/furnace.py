@@ -2,61 +2,50 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtCore import QRectF
 
-from oss_desktop.widgets import number, theme
+from oss_desktop.widgets import CENTRE, LEFT, Pen, number, theme
 from oss_fecr.state import Electrode
-from oss_fecr.view.pen import CENTRE, LEFT, write
 
 UNUSUAL_DEVIATIONS = 2.0
 ROW = 14
 
 
-def paint_furnace(painter: QPainter, box: QRectF, electrodes: Sequence[Electrode]) -> None:
+def draw_furnace(pen: Pen, box: QRectF, electrodes: Sequence[Electrode]) -> None:
     colours = theme.colours()
-    write(painter, QRectF(box.left(), box.top(), box.width(), 16), "Electrodes", LEFT, colours.text, 12, True)
+    pen.write(QRectF(box.left(), box.top(), box.width(), 16), "Electrodes", LEFT, colours.text, bold=True)
     shell = box.adjusted(30, 44, -2, -3 * ROW - 4)
-    painter.fillRect(shell.adjusted(0, 5, 0, 0), theme.faded(colours.material, 0.6))
-    painter.fillRect(shell.adjusted(0, shell.height() - 8, 0, 0), colours.equipment)
-    painter.setPen(QPen(colours.equipment, 3))
-    painter.drawPolyline([shell.topLeft(), shell.bottomLeft(), shell.bottomRight(), shell.topRight()])
+    pen.shape(shell.adjusted(0, 5, 0, 0), theme.faded(colours.material, 0.6))
+    pen.shape(shell.adjusted(0, shell.height() - 8, 0, 0), colours.equipment)
+    pen.line(
+        [shell.topLeft(), shell.bottomLeft(), shell.bottomRight(), shell.topRight()], colours.equipment, 3
+    )
     if all(value is None for electrode in electrodes for value in electrode[:3]):
-        write(painter, shell, "No readings", CENTRE)
+        pen.write(shell, "No readings", CENTRE, pixels=11)
         hint = QRectF(box.left(), shell.bottom() + 6, box.width(), ROW)
-        write(painter, hint, "Check their tags in Set-up", CENTRE)
+        pen.write(hint, "Check their tags in Set-up", CENTRE, pixels=11)
         return
     for row, unit in enumerate(("mΩ", "mm", "kA")):
-        write(painter, QRectF(box.left(), shell.bottom() + 4 + row * ROW, 28, ROW), unit)
+        pen.write(QRectF(box.left(), shell.bottom() + 4 + row * ROW, 28, ROW), unit, pixels=11)
     width = shell.width() / len(electrodes)
     for index, electrode in enumerate(electrodes):
-        left, middle = shell.left() + index * width, shell.left() + (index + 0.5) * width
-        lift = 4 * min(max(electrode.raised, -2.5), 2.5)
-        body = QRectF(
-            QPointF(middle - 9, shell.top() - 17 - lift), QPointF(middle + 9, shell.bottom() - 23 - lift)
+        _draw_electrode(
+            pen,
+            QRectF(shell.left() + index * width, shell.top(), width, shell.height()),
+            index + 1,
+            electrode,
         )
-        painter.setPen(
-            QPen(
-                colours.muted,
-                1,
-                Qt.PenStyle.DashLine if electrode.holder_mm is None else Qt.PenStyle.SolidLine,
-            )
-        )
-        painter.setBrush(colours.panel if electrode.holder_mm is None else colours.equipment)
-        painter.drawRoundedRect(body, 3, 3)
-        write(
-            painter,
-            QRectF(middle - 9, body.top() + 1, 18, ROW),
-            str(index + 1),
-            CENTRE,
-            colours.text,
-            bold=True,
-        )
-        if abs(electrode.raised) > UNUSUAL_DEVIATIONS:
-            word = "▲ high" if electrode.raised > 0 else "▼ low"
-            write(
-                painter, QRectF(left, shell.bottom() - 22, width, ROW), word, CENTRE, colours.medium, 10, True
-            )
-        for row, (value, decimals) in enumerate(zip(electrode[:3], (2, 0, 0), strict=True)):
-            cell = QRectF(left, shell.bottom() + 4 + row * ROW, width, ROW)
-            write(painter, cell, number(value, decimals), CENTRE, colours.text)
+
+
+def _draw_electrode(pen: Pen, bay: QRectF, place: int, electrode: Electrode) -> None:
+    colours, unknown = theme.colours(), electrode.holder_mm is None
+    lift = 4 * min(max(electrode.raised, -2.5), 2.5)
+    body = QRectF(bay.center().x() - 9, bay.top() - 17 - lift, 18, bay.height() - 6)
+    pen.shape(body, colours.panel if unknown else colours.equipment, colours.muted, dashed=unknown, radius=3)
+    pen.write(QRectF(body.left(), body.top() + 1, 18, ROW), str(place), CENTRE, colours.text, 11, True)
+    line = QRectF(bay.left(), bay.bottom() + 4, bay.width(), ROW)
+    if abs(electrode.raised) > UNUSUAL_DEVIATIONS:
+        word = "▲ high" if electrode.raised > 0 else "▼ low"
+        pen.write(line.translated(0, -26), word, CENTRE, colours.medium, 10, True)
+    for row, (value, decimals) in enumerate(zip(electrode[:3], (2, 0, 0), strict=True)):
+        pen.write(line.translated(0, row * ROW), number(value, decimals), CENTRE, colours.text, 11)

@@ -7,15 +7,7 @@ import numpy as np
 
 from oss_desktop.sdk import Fit, Training
 from oss_ladle.methods.furnace import fit_furnace
-from oss_ladle.methods.records import (
-    FEWEST_ARRIVALS,
-    Arrival,
-    arrivals_of,
-    calibrated,
-    calibrator,
-    records_of,
-    timing_of,
-)
+from oss_ladle.methods.records import FEWEST_ARRIVALS, Arrival, arrivals_of, calibrator, records_of, timing_of
 from oss_ladle.parameters import Transport
 from oss_ladle.transport import Line
 
@@ -25,7 +17,10 @@ def train(training: Training) -> Fit:
     model, figures = fit_furnace(training, records)
     arrivals = arrivals_of(records, model)
     if len(arrivals) >= FEWEST_ARRIVALS:
-        model = replace(model, transport=calibrated(arrivals, _fit_line))
+        split = int(0.7 * len(arrivals))
+        earlier = _fit_line(arrivals[:split])
+        errors = calibrator([arrival.error(earlier) for arrival in arrivals[split:]])
+        model = replace(model, transport=replace(_fit_line(arrivals), errors=errors))
     return Fit(model, figures)
 
 

@@ -7,13 +7,14 @@ import numpy as np
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.tree import DecisionTreeRegressor
 
+from oss_desktop.learning.boosting import Trees
 from oss_desktop.sdk import Bars, Figure, Floats, Text
-from oss_ladle.metamodel import INPUTS, Tree
+from oss_ladle.metamodel import INPUTS
 
 UNITS = ("", "°C", "min", "kg")
 
 
-def fit_tree(rows: Floats, rates: Floats, folds: int, seed: int) -> tuple[Tree, Any]:
+def fit_tree(rows: Floats, rates: Floats, folds: int, seed: int) -> tuple[Trees, Any]:
     """The tree as arrays, and scikit-learn's own."""
     grown = DecisionTreeRegressor(min_samples_leaf=max(5, len(rows) // 200), random_state=seed)
     path = grown.cost_complexity_pruning_path(rows, rates).ccp_alphas.clip(0)
@@ -21,23 +22,25 @@ def fit_tree(rows: Floats, rates: Floats, folds: int, seed: int) -> tuple[Tree, 
     search = GridSearchCV(grown, prunings, cv=KFold(min(folds, len(rows))), scoring="neg_mean_squared_error")
     fitted = search.fit(rows, rates).best_estimator_
     nodes = fitted.tree_
-    arrays = (
-        nodes.children_left,
-        nodes.children_right,
-        nodes.feature.clip(0),
-        nodes.threshold,
-        nodes.value[:, 0, 0],
+    children, leaf = np.column_stack([nodes.children_left, nodes.children_right]), nodes.children_left < 0
+    children[leaf] = np.flatnonzero(leaf)[:, None]
+    tree = Trees(
+        roots=np.zeros(1, int),
+        column=nodes.feature.clip(0),
+        threshold=np.where(leaf, nodes.value[:, 0, 0], nodes.threshold),
+        children=children.ravel(),
+        depth=max(nodes.max_depth, 1),
+        gain=fitted.feature_importances_,
     )
-    return Tree(*map(np.array, arrays)), fitted
+    return tree, fitted
 
 
 def tree_figures(fitted: Any, grades: dict[str, float]) -> tuple[Figure, ...]:
     text = "\n".join(_lines(fitted.tree_, 0, grades, ""))
-    order = np.argsort(-fitted.feature_importances_, kind="stable")
-    labels, shares = tuple(INPUTS[index] for index in order), 100 * fitted.feature_importances_[order]
+    shares = 100 * fitted.feature_importances_
     return (
         Text("Regression tree", text, "Each leaf gives the mean rate, its standard deviation and its heats."),
-        Bars("Importances in the tree", "Share of the variance removed (%)", labels, shares),
+        Bars.largest("Importances in the tree", "Share of the variance removed (%)", INPUTS, shares),
     )
 
 

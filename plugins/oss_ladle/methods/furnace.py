@@ -5,12 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from oss_desktop.sdk import MINUTE_S, Figure, Table, Training
+from oss_desktop.sdk import Figure, Table, Training
 from oss_ladle.balance import ADDED, ENERGY, TERMS, Balance
-from oss_ladle.display import FILLED_MIN_BEFORE
-from oss_ladle.forecast import Estimate
 from oss_ladle.methods.balance import fit_balance
-from oss_ladle.methods.records import Record, calibrator
+from oss_ladle.methods.records import Record, calibrator, estimates_of
 from oss_ladle.parameters import Parameters
 from oss_ladle.probes import track
 from oss_ladle.thermal.inverse import Identified, Spell, identify, section
@@ -29,16 +27,10 @@ def fit_furnace(training: Training, records: Sequence[Record]) -> tuple[Paramete
     spells = [spell for record in records[-RECENT_HEATS:] for spell in _spells(record, balance)]
     found = identify(ladle, spells, steel_c)
     model = Parameters(balance, False, None, calibrator([]), None, section(ladle, found.preheat_c, steel_c))
-    errors = []
-    for record in records[-RECENT_HEATS // 3 :]:
-        for probe in record.course.probes[1:]:
-            if (course := record.known_before(probe)).probes:
-                estimate = Estimate(model, course, probe.time, ahead=False)
-                errors.append((probe.value - estimate.value(probe.time)) / estimate.spread(probe.time))
-    return replace(model, errors=calibrator(errors, 4.0)), (
-        _balance_table(balance),
-        _inverse_table(found, len(spells)),
-    )
+    recent = estimates_of(records[-RECENT_HEATS // 3 :], model)
+    errors = [(measured - one.value(one.now)) / one.spread(one.now) for one, measured in recent]
+    figures = _balance_table(balance), _inverse_table(found, len(spells))
+    return replace(model, errors=calibrator(errors, 4.0)), figures
 
 
 def _spells(record: Record, balance: Balance) -> Iterator[Spell]:
@@ -49,10 +41,7 @@ def _spells(record: Record, balance: Balance) -> Iterator[Spell]:
     first, last = tracked.accepted[0], tracked.accepted[-1]
     change = tracked.terms[tracked.reading.true[-1]] - tracked.terms[tracked.reading.true[0]]
     drop = first.value - last.value + float(change[ENERGY:] @ balance.weights[ENERGY:])
-
-    def age(time: float) -> float:
-        return (time - course.began) / MINUTE_S + FILLED_MIN_BEFORE
-
+    age = course.age_min
     if last.time > first.time:
         yield Spell(age(first.time), age(last.time), drop, False)
     if arrivals and course.disturbed <= last.time < arrivals[0].time:

@@ -6,21 +6,21 @@ from dataclasses import replace
 import numpy as np
 from sklearn.feature_selection import f_regression
 
+from oss_desktop.learning.boosting import Trees
 from oss_desktop.learning.metrics import mae, r2
 from oss_desktop.learning.network import Networks, fit_networks
 from oss_desktop.sdk import Bars, Figure, Fit, Floats, Line, Plot, Refusal, Table, Training
-from oss_ladle.metamodel import INPUTS, Metamodel, Polynomial, Tree, monomials
+from oss_ladle.metamodel import INPUTS, Metamodel, Polynomial, monomials
 from oss_ladle.methods.cart import fit_tree, tree_figures
 from oss_ladle.methods.figures import rate_by_grade
 from oss_ladle.methods.furnace import fit_furnace
-from oss_ladle.methods.records import Arrival, arrivals_of, calibrator, records_of, timing_of
+from oss_ladle.methods.records import Arrival, arrivals_of, calibrator, grades_of, records_of, timing_of
 from oss_ladle.parameters import Transport
 from oss_ladle.settings import PaperOptions
 
 FEWEST_ARRIVALS = 30
 PENALTIES = 10.0 ** np.arange(-3, 4.1, 0.5)
 TITLES = {"tree": "Regression tree", "polynomial": "Polynomial, 69 features", "network": "Neural network"}
-Rate = Tree | Polynomial | Networks
 
 
 def train(training: Training) -> Fit:
@@ -75,7 +75,7 @@ def _cleaned(arrivals: Sequence[Arrival], mass_kg: float) -> tuple[Floats, Float
         ]
     )
     kept = within_three_sigma(table)
-    table, grades = table[kept], np.array([a.estimate.course.grade or "" for a in arrivals])[kept]
+    table, grades = table[kept], np.array(grades_of(arrivals))[kept]
     rates, by_time = table[:, 4], np.column_stack([np.ones(len(table)), 1 / table[:, 1]])
     unexplained = rates - by_time @ np.linalg.lstsq(by_time, rates)[0]
     effects = {
@@ -90,7 +90,7 @@ def _fit(
     options: PaperOptions = training.options
     rows, rates, grades = _cleaned(arrivals, mass_kg)
     pages: tuple[Figure, ...] = ()
-    rate: Rate
+    rate: Trees | Polynomial | Networks
     if name == "tree":
         rate, fitted = fit_tree(rows, rates, options.folds, training.seed)
         pages = tree_figures(fitted, grades)
@@ -151,9 +151,8 @@ def _f_test(arrivals: Sequence[Arrival], mass_kg: float) -> Figure:
     varied, values = np.ptp(table, axis=0) > 1e-9, np.zeros(len(names))
     if varied.any():
         values[varied] = np.minimum(f_regression(table[:, varied], rates)[0], 1e9)
-    order = np.argsort(-values, kind="stable")
     note = (
         f"Three-sigma cleaning kept {len(rows)} of {len(arrivals)} heats. "
         "The drop is known only afterwards, so no model uses it."
     )
-    return Bars("F-test against the cooling rate", "F", tuple(names[i] for i in order), values[order], note)
+    return Bars.largest("F-test against the cooling rate", "F", names, values, note)

@@ -1,18 +1,19 @@
 """Training rows, folded by the tracker's own code from what was known at the time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from oss_desktop.learning.intervals import Calibrator
-from oss_desktop.sdk import MINUTE_S, Heat, Refusal, Sample, Training
+from oss_desktop.sdk import MINUTE_S, Heat, Refusal, Sample, Training, spelling
 from oss_ladle.course import Course, course_of
-from oss_ladle.forecast import Estimate, Journey
+from oss_ladle.forecast import Estimate, Journey, foretold
 from oss_ladle.ledger import Ledger
 from oss_ladle.parameters import Parameters, Transport
-from oss_ladle.tracker import LONGEST_WAY_MIN
-from oss_ladle.transport import Timing, Trip
+from oss_ladle.transport import LONGEST_WAY_MIN, Timing, Trip
 
 FEWEST_HEATS = 10
 FEWEST_ARRIVALS = 10
@@ -31,7 +32,7 @@ class Record:
         return self.course.before(probe.time)
 
     def known_at(self, time: float) -> Course:
-        course = course_of(self.heat.as_of(time), Ledger())
+        course = course_of(self.heat.as_of(time))
         return replace(course, past=self.course.past)
 
 
@@ -45,7 +46,7 @@ class Arrival:
     measured: Sample
     final_plan: Sample | None
 
-    @property
+    @cached_property
     def trip(self) -> Trip:
         return self.estimate.trip(self.departed)
 
@@ -79,6 +80,14 @@ def records_of(training: Training) -> list[Record]:
     return records
 
 
+def estimates_of(records: Sequence[Record], model: Parameters) -> Iterator[tuple[Estimate, float]]:
+    """The estimate just before each later probe at the furnace, and what that probe read."""
+    for record in records:
+        for probe in record.course.probes[1:]:
+            if estimate := foretold(model, record.known_before(probe), probe.time):
+                yield estimate, probe.value
+
+
 def arrivals_of(records: Sequence[Record], model: Parameters) -> list[Arrival]:
     arrivals = []
     for record in records:
@@ -90,6 +99,13 @@ def arrivals_of(records: Sequence[Record], model: Parameters) -> list[Arrival]:
             plan = record.heat.as_of(measured[0].time - 1).latest("casting_time")
             arrivals.append(Arrival(record.heat.as_of(departed), estimate, departed, measured[0], plan))
     return [arrival for arrival in arrivals if 0 < arrival.minutes < LONGEST_WAY_MIN]
+
+
+def grades_of(arrivals: Sequence[Arrival]) -> list[str]:
+    """Each one's grade, as it was first spelled; empty for none."""
+    first: dict[str, str] = {}
+    grades = (arrival.estimate.course.grade or "" for arrival in arrivals)
+    return [first.setdefault(spelling(grade), grade) for grade in grades]
 
 
 def timing_of(arrivals: Sequence[Arrival]) -> Timing:
@@ -111,15 +127,5 @@ def timing_of(arrivals: Sequence[Arrival]) -> Timing:
     return Timing(shortest, usual, longest, late, still_late)
 
 
-def calibrated(arrivals: Sequence[Arrival], fit: Callable[[Sequence[Arrival]], Transport]) -> Transport:
-    """Fitted on all the arrivals, with the errors that a fit on the first 70% makes on the rest."""
-    split = int(0.7 * len(arrivals))
-    earlier = fit(arrivals[:split])
-    return replace(fit(arrivals), errors=calibrator([arrival.error(earlier) for arrival in arrivals[split:]]))
-
-
-def calibrator(errors: Sequence[float], usual: float = 1.0) -> Calibrator:
-    """Too few errors for a 90% quantile are made up with wide ones, on a scale of `usual` or more."""
-    size = max([usual, *np.abs(errors)[: 20 * (len(errors) < 20)]])
-    filler = size * np.resize([1.8, -0.3, 1.0, -1.3, 0.6], max(20 - len(errors), 0))
-    return Calibrator.of(np.append(filler, errors), window=400, rate=0.01)
+def calibrator(errors: ArrayLike, usual: float = 1.0) -> Calibrator:
+    return Calibrator.cautious(errors, usual, window=400, rate=0.01)

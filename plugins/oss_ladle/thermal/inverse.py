@@ -9,7 +9,6 @@ from scipy.optimize import least_squares
 
 from oss_desktop.sdk import MINUTE_S, Floats
 from oss_ladle.physics import STEEL_EMISSIVITY, radiation_w_m2
-from oss_ladle.settings import LadleSettings
 from oss_ladle.state import Section
 from oss_ladle.thermal.conduction import Stepper
 from oss_ladle.thermal.ladle import Ladle
@@ -92,7 +91,7 @@ def identify(ladle: Ladle, spells: Sequence[Spell], steel_c: float) -> Identifie
 
 def section(ladle: Ladle, preheat_c: float, steel_c: float) -> Section:
     """The fields of a ladle that was preheated, carried one heat, stood empty and is refilled."""
-    settings: LadleSettings = ladle.settings
+    settings = ladle.settings
     ladle.field[:] = settings.ambient_c
     ladle.preheat(preheat_c, step_s=7200.0)
     ladle.fill(steel_c)

@@ -9,7 +9,7 @@ from sklearn.linear_model import ElasticNet
 from oss_desktop.sdk import History, Refusal, Simulation, Station
 from oss_fecr.methods.analyses import relative_mutual_information
 from oss_fecr.methods.paper import paper_split
-from oss_fecr.predictor import Parameters
+from oss_fecr.parameters import Parameters
 from oss_fecr.readout import Readout
 from oss_fecr.twin import simulate
 

@@ -7,7 +7,7 @@ from oss_desktop.sdk import Advice, Check, Checked, Heat, History, Review, Rows,
 from oss_desktop.training.replay import Question, answers
 from oss_fecr.features import STATISTICS, Moment
 from oss_fecr.methods.table import tap_table
-from oss_fecr.taps import earlier
+from oss_fecr.taps import repeats, repeats_by_chance
 
 TAP = 640  # it has the number 641
 
@@ -55,7 +55,7 @@ def test_training_rows_are_what_a_station_saw(furnace):
     for tap, start in enumerate(furnace.starts[:45], 1):
         station.update(history.between(station.latest, start))
         known = station.known(start)
-        taps = earlier(map(reader.read, known.heats.values()), start)
+        taps = reader.earlier(map(reader.read, known.heats.values()), start)
         if result_of(history, tap).any():
             live.append(
                 table.layout.rows([Moment(start, taps, reader.read(known.heats[str(tap)]))], known.tags)
@@ -93,6 +93,50 @@ def test_results_out_of_order_go_to_their_own_taps(ask, recent, furnace):
     late = np.where(result_of(recent, TAP - 1), furnace.starts[TAP] - 1, rows.known_at)
     swapped = ask(History(Rows.of(*rows._replace(known_at=late)), recent.tags))
     assert swapped.prediction("Si").value == pytest.approx(ask(recent).prediction("Si").value, abs=0.02)
+
+
+def test_a_result_that_others_have_overtaken_widens_the_interval(ask, recent):
+    overtaken = History(recent.rows.take(~result_of(recent, TAP - 1)), recent.tags)
+    assert width(ask(overtaken)) > width(ask(recent))
+
+
+def stuck(history, *taps):
+    """The laboratory's link gives the later taps the Si of the first."""
+    rows = history.rows
+    value = np.where(result_of(history, *taps), rows.value[result_of(history, taps[0])], rows.value)
+    return History(rows._replace(value=value), history.tags)
+
+
+@pytest.mark.parametrize("method", ["default", "paper", "baseline"])
+def test_a_stuck_result_counts_as_none_and_is_named(ask, recent, method):
+    advice = ask(stuck(recent, TAP - 2, TAP - 1, TAP), method)
+    pending = ask(History(recent.rows.take(~result_of(recent, TAP - 1, TAP)), recent.tags), method)
+    assert advice.predictions == pending.predictions
+    assert np.ptp(advice.predictions[0][2:4]) > 1.05 * np.ptp(ask(recent, method).predictions[0][2:4])
+    assert f"{TAP - 1} repeats" in advice.warnings[0]
+
+
+def test_a_result_that_stays_stuck_stops_the_warnings_and_teaches_nothing(furnace, recent):
+    taps, stations = range(TAP - 12, TAP + 1), [Station(furnace.unit, furnace.model()) for _ in range(2)]
+    stations[0].update(stuck(recent, *taps))
+    stations[1].update(History(recent.rows.take(~result_of(recent, *taps[1:])), recent.tags))
+    assert "laboratory" in stations[0].advise("", recent.end).abstained
+    np.testing.assert_array_equal(*(station.learned().readout.weights for station in stations))
+
+
+@pytest.mark.parametrize("decimals", [1, 2, 4])
+def test_an_honest_laboratory_is_seldom_called_stuck_however_it_rounds(decimals):
+    earlier, later = np.random.default_rng(0).normal(4, 0.2, (2, 3000)).round(decimals).tolist()
+    by_chance = repeats_by_chance(earlier)
+    assert np.mean(repeats(later, by_chance)) < 0.015
+    assert repeats([4.1] * 5, by_chance) == [False, True, True, True, True]
+
+
+def test_a_misdated_tap_does_not_stop_the_learning(furnace, recent):
+    station = Station(furnace.unit, furnace.model())
+    misdated = Rows.of([recent.start + 3e8], "x", "tap_start", 1.0, [recent.start])
+    station.update(with_rows(recent, misdated))
+    assert station.learned().issued[-1].tap == str(TAP)
 
 
 def test_a_mistyped_result_is_questioned_until_it_is_corrected(ask, recent, furnace):

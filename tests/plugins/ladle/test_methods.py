@@ -11,8 +11,8 @@ from oss_ladle.methods.cart import fit_tree
 from oss_ladle.methods.paper import fit_network, fit_polynomial, within_three_sigma
 from oss_ladle.parameters import Parameters
 from oss_ladle.physics import heating_c
-from oss_ladle.plant import Plant
 from oss_ladle.settings import PaperOptions
+from oss_ladle.twin.plant import Plant
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oss_desktop.sdk import Action
+from oss_desktop.sdk import Action, History, Quality, Sample
 
 
 def now(advice):
@@ -56,6 +56,39 @@ def test_an_addition_chills_and_a_new_material_widens_the_interval(furnace, mode
     assert now(lime).value < now(plain).value - 5
     assert width(now(new)) > 1.5 * width(now(lime))
     assert "铌" in new.warnings[0]
+
+
+@pytest.mark.parametrize("dose", ["addition__lime", "arc_energy"])
+def test_a_dose_of_unknown_size_widens_the_interval_until_the_next_probe(furnace, model, baseline, dose):
+    plain = settled(furnace, model, 1570).ask(20)
+    heat, naive = (settled(furnace, m, 1570).tell(16, **{dose: math.nan}) for m in (model, baseline))
+    advice = heat.ask(20)
+    assert plain.action.name == "heat"
+    assert advice.action.name == naive.ask(20).action.name == "measure"
+    assert width(now(advice)) > 3 * width(now(plain))
+    assert "no amount" in advice.warnings[0]
+    probed = heat.tell(21, temperature=1530).ask(21)
+    assert now(probed).value == pytest.approx(1530, abs=2)
+    assert probed.action.name == "heat"
+
+
+def test_a_withdrawn_or_empty_dose_is_no_dose(furnace, model):
+    heat = settled(furnace, model).tell(16, addition__lime=600).tell(17, addition__Nb=0, arc_energy=0)
+    withdrawn = Sample.of(heat.time(16), "A", "addition.lime", 600, heat.time(18), Quality.BAD)
+    heat.station.update(History.of([withdrawn]))
+    assert heat.ask(18) == settled(furnace, model).tell(16, mass=140_000).ask(18)
+
+
+def test_grades_ladles_and_materials_are_known_however_they_are_typed(furnace, model, paper):
+    for chosen in (model, paper):
+        usual, typed = (
+            settled(furnace, chosen, grade=grade).tell(16, ladle_id=ladle, **{lime: 600}).ask(20)
+            for grade, ladle, lime in (
+                ("B500SP", "L1", "addition__lime"),
+                ("b500 sp", "l1", "addition__Lime"),
+            )
+        )
+        assert typed == usual
 
 
 @pytest.mark.parametrize("false", [1191, 1480, 1550, 1660, 9999, math.nan])

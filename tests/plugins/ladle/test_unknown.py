@@ -83,7 +83,7 @@ def paused(random):
     gaps = np.append(0, random.choice([4, 8, 11, 30, 80], 4, p=[0.3, 0.3, 0.3, 0.05, 0.05]))
     values = 1640 - np.cumsum(gaps - 0.6 * (gaps - 12).clip(0)) + random.normal(0, 2, 5)
     probes = [Sample.of(60.0 * t, "A", "temperature", v) for t, v in zip(gaps.cumsum(), values, strict=True)]
-    return Course(0.0, 0.0, probes, [], [], None, None, None, None, Past(np.nan, np.nan, np.nan))
+    return Course(0.0, 0.0, probes, [], [], [], None, None, None, None, Past())
 
 
 def test_the_slower_cooling_of_an_idle_ladle_and_the_longest_gap_are_learned():

@@ -1,7 +1,8 @@
 import pytest
 
 from oss_desktop.sdk import Scene
-from oss_ladle.view.ladles import LadleView, place_of
+from oss_ladle.view import LadleView
+from oss_ladle.view.ladles import place_of
 
 
 def scene_of(heat, minute):
@@ -38,3 +39,10 @@ def test_the_display_agrees_with_the_advice(furnace, model):
     middle = state.field.temperatures[state.field.heights.searchsorted(1.5)]
     assert middle[0] == pytest.approx(estimate, abs=0.1)
     assert 150 < middle[-1] < 500
+
+
+def test_the_estimates_line_starts_at_the_first_true_probe(furnace, model):
+    heat = furnace(model).tell(1, temperature=1490).tell(3, temperature=1595).tell(9, temperature=1589)
+    line, rejected = scene_of(heat, 10).display.curves
+    assert (line.time[0], rejected.value.tolist()) == (heat.time(3), [1490])
+    assert line.value.min() > 1580

@@ -6,9 +6,9 @@ import numpy as np
 
 from oss_desktop.sdk import HOUR_S, MINUTE_S, Floats, Recorder, to_iso
 from oss_ladle.physics import JOULES_PER_MWH
-from oss_ladle.plant import USUAL_KG_PER_T, Plant
 from oss_ladle.settings import LadleSettings
 from oss_ladle.thermal.reduced import ReducedLadle
+from oss_ladle.twin.plant import USUAL_KG_PER_T, Plant
 
 TRAVEL_S = 12 * MINUTE_S
 MIXING_S = 50.0

@@ -7,10 +7,10 @@ import numpy as np
 
 from oss_desktop.sdk import MINUTE_S, TRUTH, Action, History, Recorder, Simulation
 from oss_ladle.physics import heating_c
-from oss_ladle.plant import LADLES, Plant
 from oss_ladle.settings import LadleSettings
 from oss_ladle.thermal.reduced import ReducedLadle
-from oss_ladle.treatment import Treatment
+from oss_ladle.twin.plant import LADLES, Plant
+from oss_ladle.twin.treatment import Treatment
 
 CASTING_MIN = 50.0
 LONGEST_UNHEATED_MIN = 200.0

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
-from scipy.signal import lfilter
 
+from oss_desktop.learning.noise import wander
 from oss_desktop.sdk import DAY_S, HOUR_S, Floats
 
 TRACE_ELEMENTS = "S P Mn V Ni Co Al Cu N O Mo W Nb Zr Sn Sb As Pb Zn Bi B Mg Ca Ta Se Te Cd Ce La Ga"
@@ -35,14 +35,6 @@ class Electrics:
     resistance: Floats
     slip: Floats
     power: Floats
-
-
-def wander(random: Generator, count: int, memory: float) -> Floats:
-    """Noise of deviation one that forgets over `memory` steps."""
-    kept = np.exp(-1 / memory)
-    shocks = random.standard_normal(count)
-    shocks[1:] *= np.sqrt(1 - kept**2)
-    return lfilter([1.0], [1.0, -kept], shocks)
 
 
 def drift(plant: Generator, time: Floats) -> Floats:

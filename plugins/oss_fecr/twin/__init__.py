@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.random import Generator
 
+from oss_desktop.learning.noise import wander
 from oss_desktop.sdk import DAY_S, HOUR_S, MINUTE_S, Floats, History, Rows, Series, Simulation
-from oss_fecr import twin_signals
 from oss_fecr.physics import mixed_percent, reduction_factor
 from oss_fecr.signals import TAP_START, TEMPERATURE
-from oss_fecr.twin_signals import Electrics, drift, wander
+from oss_fecr.twin import instruments
+from oss_fecr.twin.instruments import Electrics, drift
 
 TAP_PERIOD_S = 3.2 * HOUR_S
 TAG_PERIOD_S = 2 * MINUTE_S
@@ -31,18 +32,18 @@ def simulate(simulation: Simulation, tag_period_s: float = TAG_PERIOD_S) -> Hist
     silicon, reductant = _smelted(plant, random, starts, day, len(days), heat, basicity)
 
     tags: dict[str, Series] = {}
-    for name, value in twin_signals.tags(plant, random, electrics):
+    for name, value in instruments.tags(plant, random, electrics):
         simulation.progress(len(tags) / 140, "Simulating tags")
         tags[name] = Series.of(time, value)
     ore, quartz = (1 + 0.03 * wander(random, len(days), 3) for _ in range(2))
     totals = {"ore": ore, "reductant": ore * reductant, "quartz": quartz, "limestone": 1 + 0.1 * flux}
-    items = dict(twin_signals.recipe(plant, days, totals))
+    items = dict(instruments.recipe(plant, days, totals))
     daily = np.bincount(day, silicon, len(days)) / np.maximum(np.bincount(day, minlength=len(days)), 1)
     items["recipe.specific_energy"] = (3400 + 45 * daily + random.normal(0, 60, len(days))).round()
     over = days + DAY_S <= time[-1]  # a day's recipe is known only once the day is over
     if over.any():
         tags |= {name: Series.of(days[over], x[over], days[over] + DAY_S) for name, x in items.items()}
-    results = dict(twin_signals.results(plant, random, silicon, heat, basicity))
+    results = dict(instruments.results(plant, random, silicon, heat, basicity))
     return History(_tap_rows(random, starts, simulation.first_heat, results), tags)
 
 
