@@ -24,6 +24,7 @@ from oss_desktop.sdk.samples import (
     Sample,
 )
 from oss_desktop.sdk.settings import read_toml, settings_for, validated
+from oss_desktop.sdk.shifts import ShiftSettings
 from oss_desktop.sdk.signals import Kind, Signal, Signals
 from oss_desktop.sdk.simulation import Advisor, Recorder, Simulation
 from oss_desktop.sdk.sources import Connection, Health, Publisher, Source, SourceKind
@@ -83,6 +84,7 @@ __all__ = [
     "Score",
     "Series",
     "Settings",
+    "ShiftSettings",
     "Signal",
     "Signals",
     "Simulation",

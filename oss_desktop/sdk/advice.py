@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from oss_desktop.sdk.times import MINUTE_S, to_iso
@@ -64,10 +65,17 @@ class Advice:
 
     def prediction(self, name: str, for_time: float | None = None) -> Prediction | None:
         """The prediction for that time, to within half a second, or else the first of its name."""
-        for found in self.predictions:
-            if found.name == name and (for_time is None or abs((found.for_time or 0) - for_time) < 0.5):
+        for found in self._by_name.get(name, ()):
+            if for_time is None or abs((found.for_time or 0) - for_time) < 0.5:
                 return found
         return None
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Prediction]]:
+        by_name: dict[str, list[Prediction]] = {}
+        for prediction in self.predictions:
+            by_name.setdefault(prediction.name, []).append(prediction)
+        return by_name
 
     def as_json(self) -> dict[str, Any]:
         """The fields of an answer line."""

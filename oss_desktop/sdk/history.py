@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -30,7 +30,7 @@ class Series(NamedTuple):
         known = times if known_at is None else np.asarray(known_at, float)
         qualities = np.broadcast_to(np.asarray(quality, np.uint8), times.shape)
         series = cls(times, np.asarray(value, float), known, qualities)
-        return series.take(np.argsort(known, kind="stable")) if (known[1:] < known[:-1]).any() else series
+        return series if _in_order(known) else series.take(known.argsort(kind="stable"))
 
     def take(self, index: Any) -> "Series":
         time, value, known_at, quality = self
@@ -69,7 +69,7 @@ class Rows(NamedTuple):
         shape = np.shape(time)
         columns: list[Any] = [np.asarray(c, t) for c, t in zip(given, types, strict=True)]
         rows = cls(*(c if c.shape == shape else np.broadcast_to(c, shape) for c in columns))
-        return rows.take(np.argsort(rows.known_at, kind="stable"))
+        return rows if _in_order(rows.known_at) else rows.take(rows.known_at.argsort(kind="stable"))
 
     def take(self, index: Any) -> "Rows":
         return Rows._make(column[index] for column in self)
@@ -78,6 +78,7 @@ class Rows(NamedTuple):
         return map(Sample._make, zip(*(column.tolist() for column in self), strict=True))
 
 
+Columns = TypeVar("Columns", Rows, Series)
 NO_ROWS = Rows.of([], [], [])
 NO_SERIES = Series.of([], [])
 
@@ -112,13 +113,8 @@ class History:
         for part in parts:
             for name, series in part.tags.items():
                 pieces.setdefault(name, []).append(series)
-        return cls(
-            Rows.of(*map(np.concatenate, zip(*(part.rows for part in parts), strict=True))),
-            {
-                name: same[0] if len(same) == 1 else Series.of(*map(np.concatenate, zip(*same, strict=True)))
-                for name, same in pieces.items()
-            },
-        )
+        rows = [part.rows for part in parts if len(part.rows.time)] or [NO_ROWS]
+        return cls(_joined(rows), {name: _joined(same) for name, same in pieces.items()})
 
     def between(self, after: float = -math.inf, until: float = math.inf) -> "History":
         """The samples that became known later than `after` and no later than `until`. Copies nothing."""
@@ -175,3 +171,11 @@ class History:
 
 def _arrived(known_at: Floats, after: float, until: float) -> slice:
     return slice(*known_at.searchsorted((after, until), "right").tolist())
+
+
+def _in_order(known_at: Floats) -> bool:
+    return not (known_at[1:] < known_at[:-1]).any()
+
+
+def _joined(parts: Sequence[Columns]) -> Columns:
+    return parts[0] if len(parts) == 1 else parts[0].of(*map(np.concatenate, zip(*parts, strict=True)))

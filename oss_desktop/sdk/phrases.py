@@ -14,7 +14,8 @@ def listed(names: Iterable[str], most: int = 3) -> str:
 
 def counted(count: float, noun: str) -> str:
     """Such as "1 blow" or "1,200 heats"."""
-    return f"{count:,.12g} {noun}{'s' * (count != 1)}"
+    ending = "" if count == 1 else "es" if noun.endswith(("ch", "sh", "s", "x")) else "s"
+    return f"{count:,.12g} {noun}{ending}"
 
 
 def chance(share: float) -> str:

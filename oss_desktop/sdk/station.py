@@ -33,6 +33,12 @@ class Checkpoint:
     due: list[float]
     changed: list[str]
 
+    def without_tags(self) -> "Checkpoint":
+        """Far smaller, for a station that can be given the history back with it."""
+        memory = self.memory.copy()
+        memory.restore_tags({})
+        return replace(self, memory=memory)
+
 
 class Station:
     """`settings` are the station's own; the rest come from the model, then from the unit's defaults.
@@ -76,8 +82,7 @@ class Station:
             return
         if batch.start < self.latest:
             raise ValueError("samples must come in the order in which they became known")
-        tags = {name: series for name, series in batch.tags.items() if not name.startswith(TRUTH)}
-        self._memory.add_tags(tags, self.latest)
+        self._add_tags(batch)
         if self.unit.period_s:
             self._due = sorted({*self._due, *batch.periods(self.unit.period_s).tolist()})
         for sample in vetted(batch, self.unit.signals):
@@ -91,6 +96,10 @@ class Station:
                 self._changed.append(sample.heat)
         self._learn_before(batch.end)
         self.latest = batch.end
+
+    def _add_tags(self, batch: History) -> None:
+        tags = {name: series for name, series in batch.tags.items() if not name.startswith(TRUTH)}
+        self._memory.add_tags(tags, self.latest)
 
     def _learn_before(self, time: float) -> None:
         """An instant is complete only when a later sample shows it, so batch splits cannot matter."""
@@ -156,8 +165,11 @@ class Station:
             self.latest, self._memory.copy(), self.learned(), list(self._due), list(self._changed)
         )
 
-    def restore(self, checkpoint: Checkpoint) -> None:
+    def restore(self, checkpoint: Checkpoint, history: History | None = None) -> None:
+        """A checkpoint `without_tags` takes them from the history that led to it."""
         self.latest, self._memory = checkpoint.latest, checkpoint.memory.copy()
+        if history is not None:
+            self._add_tags(history.between(self.latest - 1.1 * self.unit.memory_s, self.latest))
         self._due, self._changed = list(checkpoint.due), list(checkpoint.changed)
         if self._tracker:
             self._tracker.learned = copy.deepcopy(checkpoint.learned)

@@ -10,7 +10,7 @@ from oss_desktop.sdk import Action, chance, counted, listed, named
         (listed("abcde"), "a, b, c and 2 more"),
         (counted(1, "blow"), "1 blow"),
         (counted(1_200_000, "heat"), "1,200,000 heats"),
-        (counted(2.0, "blow"), "2 blows"),
+        (counted(2.0, "batch"), "2 batches"),
         (chance(0.0), "under 1%"),
         (chance(0.456), "46%"),
         (chance(1.0), "over 99%"),

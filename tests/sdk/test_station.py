@@ -137,3 +137,20 @@ def test_a_fast_tag_is_thinned_to_fit_its_whole_memory_however_it_is_split():
     first, second = (one.known(history.end).tags.raw("tag.T0").time for one in (whole, split))
     assert np.array_equal(first, second)
     assert first[-1] - first[0] == pytest.approx(dense_unit.UNIT.memory_s, abs=4)
+
+
+@pytest.mark.parametrize("period_s", [0.3, 60])
+def test_a_checkpoint_without_tags_gets_them_back_from_the_history(period_s):
+    memory_s = dense_unit.UNIT.memory_s
+    times = np.arange(0, 2.5 * memory_s, period_s)
+    history = History(tags={"tag.T0": Series.of(times, np.sin(times))})
+    played, sought = Station(dense_unit.UNIT, None), Station(dense_unit.UNIT, None)
+    played.update(history.between(until=2 * memory_s))
+    light = played.checkpoint().without_tags()
+    sought.restore(light, history)
+    assert len(light.memory) == 0
+    for station in (played, sought):
+        station.update(history.between(station.latest, 2.2 * memory_s))
+    first, second = (one.known(2.2 * memory_s).tags.raw("tag.T0") for one in (played, sought))
+    assert len(first.time) > 100
+    assert all(map(np.array_equal, first, second))
