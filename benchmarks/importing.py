@@ -22,25 +22,34 @@ VALUES = 10_000_000
 TAGS = 50
 ZONE = "Europe/Helsinki"
 ISO, GERMAN = "%Y-%m-%d %H:%M:%S", "%d.%m.%Y %H:%M:%S"
+LAYOUTS = ("wide", "German wide", "wide, 1% Bad Input", "wide, with heats", "long", "long, own times")
 
 
 def write_export(path: Path, layout: str, values: int) -> None:
     rows, random = values // TAGS, np.random.default_rng(0)
-    seconds = pa.array(1_712_000_000 + 10 * np.arange(rows), pa.timestamp("s"))
-    time = pc.strftime(seconds, GERMAN if layout == "German wide" else ISO)
+    seconds = 1_712_000_000 + 10 * np.arange(rows)
+    time = pc.strftime(pa.array(seconds, pa.timestamp("s")), GERMAN if layout == "German wide" else ISO)
     tags = {f"Tag{n}": random.normal(30 * n, 10, rows).round(2) for n in range(TAGS)}
-    table = pa.table({"Time": time, **tags})
-    if layout == "long":
-        names = pa.array(list(tags)).take(np.tile(np.arange(TAGS), rows))
-        value = np.column_stack(list(tags.values())).ravel()
-        table = pa.table({"Tag": names, "Time": time.take(np.repeat(np.arange(rows), TAGS)), "Value": value})
+    columns = {"Time": time, **tags}
+    if layout.startswith("long"):
+        row = np.repeat(np.arange(rows), TAGS)
+        own = pa.array(seconds[row] + random.integers(0, 10, values), pa.timestamp("s"))
+        columns = {
+            "Tag": pa.array(list(tags)).take(np.tile(np.arange(TAGS), rows)),
+            "Time": time.take(row) if layout == "long" else own,
+            "Value": np.column_stack(list(tags.values())).ravel(),
+        }
     elif layout == "German wide":
-        commas = {name: pc.replace_substring(table[name].cast(pa.string()), ".", ",") for name in tags}
-        table = pa.table({"Time": time, **commas})
+        columns |= {n: pc.replace_substring(pc.cast(v, pa.string()), ".", ",") for n, v in tags.items()}
+    elif layout == "wide, 1% Bad Input":
+        for name, value in tags.items():
+            columns[name] = pc.if_else(random.random(rows) < 0.01, "Bad Input", pc.cast(value, pa.string()))
+    elif layout == "wide, with heats":
+        columns["Heat"] = 24_000 + np.arange(rows) // 300
     options = pyarrow.csv.WriteOptions(
         delimiter=";" if layout == "German wide" else ",", quoting_style="none"
     )
-    pyarrow.csv.write_csv(table, path, options)
+    pyarrow.csv.write_csv(pa.table(columns), path, options)
 
 
 def imported(path: Path, layout: str) -> None:
@@ -51,7 +60,8 @@ def bare_read(path: Path, layout: str) -> None:
     if layout == "German wide":
         pd.read_csv(path, sep=";", decimal=",", parse_dates=["Time"], date_format=GERMAN)
     else:
-        pd.read_csv(path, parse_dates=["Time"], date_format=ISO)
+        failures = ["Bad Input"] if layout == "wide, 1% Bad Input" else None
+        pd.read_csv(path, parse_dates=["Time"], date_format=ISO, na_values=failures)
 
 
 def _peak_bytes() -> int:
@@ -74,7 +84,7 @@ def cost(work: Callable[[Path, str], None], path: Path, layout: str) -> tuple[fl
 def run() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "export.csv"
-        for layout in ("wide", "German wide", "long"):
+        for layout in LAYOUTS:
             write_export(path, layout, VALUES)
             (seconds, megabytes), (peer, _) = cost(imported, path, layout), cost(bare_read, path, layout)
             name = f"Import 10 million values, {layout}"

@@ -6,7 +6,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from oss_desktop.history.cells.numbers import Cells, labels
+from oss_desktop.history.cells.labels import labels
+from oss_desktop.history.cells.numbers import Cells
 from oss_desktop.history.report import Fate, Lines, Report
 from oss_desktop.sdk import Floats, Quality
 
@@ -20,6 +21,7 @@ class Channel:
 
     A "period" is 1 from each row's start to its end; the value of a "time" is a moment. `start` is the
     start of the operation or heat that `time` ends. `time` is NaN until a table without times is joined.
+    A `verbatim` channel comes from a history, so its samples were checked before.
     """
 
     name: str
@@ -38,7 +40,6 @@ class Channel:
     unit: str = ""
     form: Literal["number", "text", "time", "period"] = "number"
     timed_by: Literal["row", "own time", "heat"] = "row"
-
     verbatim: bool = False
 
     def __len__(self) -> int:

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from oss_desktop.history.cells.names import as_declared
 from oss_desktop.history.stored import KEYS, OtherLayout, Stretch, Words, stretches_of
 from oss_desktop.sdk import ACCEPTED, OVERRIDDEN, Floats, History, Refusal, Rows, Series, Signals
 
@@ -54,7 +56,7 @@ def _is_text(signals: Signals, name: str) -> bool:
 
 def _long(stretch: Stretch, stamps: Series, signals: Signals) -> Iterator[History]:
     """A signal that the unit declares plantwide goes to the tags even where it was given a heat."""
-    signal, heat = stretch.words("signal"), stretch.words("heat")
+    signal, heat = stretch.words("signal", partial(as_declared, signals)), stretch.heats()
     stretch.refuse(~signal.filled(), "signal", "the signal has no name. Give it one, or delete the row.")
     is_text = signal.spread(np.array([_is_text(signals, name) for name in signal.texts]))
     value, text = stretch.values("value", is_text)
@@ -69,9 +71,10 @@ def _long(stretch: Stretch, stamps: Series, signals: Signals) -> Iterator[Histor
 
 def _wide(stretch: Stretch, stamps: Series, signals: Signals) -> Iterator[History]:
     """An empty cell of a wide file is no sample of its heat, since the signals there come at odd times."""
-    heat = stretch.words("heat")
-    for name in (name for name in stretch.columns if name not in KEYS):
-        value, text = stretch.values(name, _is_text(signals, name))
+    heat = stretch.heats()
+    for column in (column for column in stretch.columns if column not in KEYS):
+        name = as_declared(signals, column)
+        value, text = stretch.values(column, _is_text(signals, name))
         series = stamps._replace(value=value)
         if signals.is_plantwide(name) or not (is_row := heat.filled() | text.filled()).any():
             yield History(tags={name: series})

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from oss_desktop.history.channels import Channel
@@ -162,13 +163,11 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
         if not path.exists():
             raise Refusal(f"{path} does not exist. Check the path.")
         inside = (p for p in path.rglob("*") if is_table(p) and p.is_file()) if path.is_dir() else [path]
-        before = len(files)
-        for file in inside:
-            files[file.resolve()] = file
-            if len(files) > MOST_FILES:
-                raise Refusal(f"{path} brings more than {MOST_FILES:,} files. Import it in parts.")
-        if not files and not before:
+        if not (found := list(islice(inside, MOST_FILES + 1))):
             raise Refusal(f"{path} holds no CSV, Excel or Parquet file. Choose the folder of the exports.")
+        files |= {file.resolve(): file for file in found}
+        if len(files) > MOST_FILES:
+            raise Refusal(f"{path} brings more than {MOST_FILES:,} files. Import it in parts.")
     return sorted(files.values())
 
 

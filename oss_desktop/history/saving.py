@@ -57,8 +57,7 @@ def write_import(history: History, path: Path) -> None:
         return
     columns = {"time": _timestamps(next(iter(history.tags.values())).time)}
     for name, series in history.tags.items():
-        bad = series.quality.any()
-        columns[name] = _numbers(np.where(series.quality, np.nan, series.value) if bad else series.value)
+        columns[name] = _numbers(series.value, series.quality == Quality.BAD.value)
     with whole_file(path) as temporary:
         _write_parquet(iter([pa.record_batch(columns)]), temporary)
 
@@ -91,33 +90,50 @@ def _long(history: History) -> pa.RecordBatch:
     order = np.argsort(known_at, kind="stable") if sizes else slice(None)
 
     def numbers(name: str) -> np.ndarray:
-        return np.concatenate([getattr(part, name) for part in parts])[order]
+        return (
+            np.concatenate([getattr(part, name) for part in parts])[order] if sizes else getattr(rows, name)
+        )
 
     def texts(column: NDArray[np.object_], of_tags: list[str]) -> pa.Array:
-        codes, distinct = _coded(np.concatenate([column, np.array(of_tags, object)]) if sizes else column)
-        codes = np.concatenate([codes[: len(column)], np.repeat(codes[len(column) :], sizes)])
-        return pa.DictionaryArray.from_arrays(codes[order], distinct, safe=False)
+        codes, distinct = _coded(column)
+        more, distinct = pd.factorize(np.array([*distinct, *of_tags], object))
+        codes = more[: len(more) - len(sizes)].astype(np.int32).take(codes)
+        if sizes:
+            codes = np.append(codes, np.repeat(more[-len(sizes) :].astype(np.int32), sizes))[order]
+        return pa.DictionaryArray.from_arrays(codes, pa.array(distinct, pa.string()), safe=False)
 
+    stamps = _timestamps(known_at[order])
+    at_once = all(np.array_equal(part.time, part.known_at) for part in parts)
     return pa.record_batch(
         {
-            "time": _timestamps(numbers("time")),
+            "time": stamps if at_once else _timestamps(numbers("time")),
             "heat": texts(rows.heat, [""] * len(sizes)),
             "signal": texts(rows.signal, list(history.tags)),
             "value": _numbers(numbers("value")),
             "text": texts(rows.text, [""] * len(sizes)),
             "quality": pa.DictionaryArray.from_arrays(numbers("quality").astype(np.int32), QUALITY_NAMES),
-            "known_at": _timestamps(known_at[order]),
+            "known_at": stamps,
         }
     )
 
 
-def _coded(texts: NDArray[np.object_]) -> tuple[NDArray[np.int32], pa.Array]:
-    codes, distinct = pd.factorize(texts)
-    return codes.astype(np.int32), pa.array(distinct, pa.string())
+def _coded(texts: NDArray[np.object_]) -> tuple[NDArray[np.int64], NDArray[np.object_]]:
+    """Codes into the distinct objects. Equal texts are mostly one object, and addresses hash quickly."""
+    if len(texts) and not texts.strides[0]:
+        return np.zeros(len(texts), np.int64), texts[:1]
+    codes, addresses = pd.factorize(np.frombuffer(texts.tobytes(), np.intp))
+    rows = np.empty(len(addresses), np.int64)
+    rows[codes] = np.arange(len(codes))
+    return codes, texts[rows]
 
 
-def _numbers(values: Floats) -> pa.Array:
-    return pa.array(values, from_pandas=bool(np.isnan(values).any()))
+def _numbers(values: Floats, bad: NDArray[np.bool_] | bool = False) -> pa.Array:
+    """With null for NaN and for the bad ones. The values are not copied."""
+    missing = np.isnan(values) | bad
+    valid = pa.py_buffer(np.packbits(~missing, bitorder="little")) if missing.any() else None
+    return pa.Array.from_buffers(
+        pa.float64(), len(values), [valid, pa.py_buffer(np.ascontiguousarray(values, float))]
+    )
 
 
 def _timestamps(seconds: Floats) -> pa.Array:
@@ -128,7 +144,12 @@ def _write_parquet(batches: Iterator[pa.RecordBatch], path: Path) -> None:
     """Without Arrow's own schema, other programs read the coded columns as plain text."""
     first = next(batches)
     with pyarrow.parquet.ParquetWriter(
-        path, first.schema, use_dictionary=WORDS, write_statistics=False, store_schema=False
+        path,
+        first.schema,
+        compression="lz4",
+        use_dictionary=WORDS,
+        write_statistics=False,
+        store_schema=False,
     ) as out:
         for batch in filter(len, chain([first], batches)):
             out.write_batch(batch)

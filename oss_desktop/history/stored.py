@@ -1,7 +1,7 @@
 """The columns of a history file, read a stretch of rows at a time and checked."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,15 +15,15 @@ import pyarrow.csv
 import pyarrow.parquet
 from numpy.typing import NDArray
 
-from oss_desktop.history.cells.numbers import Cell, Cells, mask, plain_numbers
+from oss_desktop.history.cells.labels import ROUNDED, heat_id, is_rounded
+from oss_desktop.history.cells.numbers import Cell, Cells, mask, plain_numbers, read_number
 from oss_desktop.sdk import Floats, Quality, Refusal
 
 KEYS = ("time", "heat", "known_at", "quality")
 LONG = ("signal", "value", "text")
 FORMULA = r"'*[-+=@]"  # in CSV, a text that starts so is written with an apostrophe before it
-SEPARATED_NUMBER = r"^[-+]?\d[\d.]*[,' \x{a0}]\d[\d.,]*$"
 QUALITIES = {"": Quality.GOOD} | {quality.name.lower(): quality for quality in Quality}
-STRETCH_ROWS = 1 << 18
+STRETCH_ROWS = 1 << 19
 YEAR_9999_S = 2.53e11
 
 
@@ -72,8 +72,17 @@ class Stretch:
             cell = (self.columns[name].slice(row, 1).cast(pa.string())[0].as_py() or "")[:40]
             raise OtherLayout(f"{self.path}, {word} {self.places[row]}: {cause.format(repr(cell))}")
 
-    def words(self, name: str) -> Words:
-        return self._words(self.columns[name]) if name in self.columns else Words.all("", len(self))
+    def words(self, name: str, spelled: Callable[[str], str] = str) -> Words:
+        if name not in self.columns:
+            return Words.all("", len(self))
+        codes, distinct = _coded(self.columns[name])
+        merged, texts = pd.factorize(np.array([*map(spelled, self._texts(distinct).to_pylist())], object))
+        return Words(codes if len(texts) == len(distinct) else merged.astype(np.int32).take(codes), texts)
+
+    def heats(self) -> Words:
+        words = self.words("heat", heat_id)
+        self.refuse(words.spread(np.array([*map(is_rounded, words.texts)])), "heat", f"{{}} {ROUNDED}")
+        return words
 
     def times(self, name: str) -> Floats:
         """NaN where the cell is empty."""
@@ -114,19 +123,13 @@ class Stretch:
         texts = self._texts(column)
         read = plain_numbers(texts)
         rows = np.flatnonzero((read.kind != Cell.NUMBER) | is_text)
-        some, codes = _coded(texts.take(rows)), np.zeros(len(self), np.int32)
-        codes[rows] = some[0] + 1
-        words = Words(codes, np.array(["", *some[1].to_pylist()], object))
-        separated = np.append(False, mask(pc.match_substring_regex(some[1], SEPARATED_NUMBER)))
-        wrong = words.spread(separated) & np.logical_not(is_text)
-        self.refuse(wrong, name, "{} is ambiguous. Write it like 1612.5.")
+        codes, (some, distinct) = np.zeros(len(self), np.int32), _coded(texts.take(rows))
+        codes[rows] = some + 1
+        words = Words(codes, np.array(["", *distinct.to_pylist()], object))
+        for code in np.flatnonzero(np.bincount(np.where(is_text, 0, codes)[rows])):
+            if read_number(words.texts[code])[1:] == (Cell.NUMBER, ""):
+                self.refuse(codes == code, name, "{} is not a plain number. Write it like 1612.5.")
         return read.value, words
-
-    def _words(self, column: Cells) -> Words:
-        codes, distinct = _coded(column)
-        merged, texts = _coded(self._texts(distinct))  # trimming can make two texts one
-        codes = codes if len(texts) == len(distinct) else merged.take(codes)
-        return Words(codes, texts.to_numpy(zero_copy_only=False))
 
     def _texts(self, column: Cells) -> Cells:
         if pa.types.is_floating(column.type):  # whole numbers with gaps, as pandas stores them

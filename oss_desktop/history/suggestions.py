@@ -13,38 +13,14 @@ from oss_desktop.history.samples.totalisers import looks_like_total
 from oss_desktop.history.units import alternatives, canonical, convert, convertible
 from oss_desktop.sdk import LINK, TRUTH, Kind, Signal, Signals
 
-ELEMENT_SYMBOLS = "Al As B Bi C Ca Ce Co Cr Cu Fe H Mg Mn Mo N Nb Ni O P Pb S Sb Si Sn Ta Te Ti V W Zn Zr"
-OXIDE_FORMULAS = "Al2O3 CaO Cr2O3 Fe2O3 FeO K2O MgO MnO Na2O P2O5 SiO2 TiO2"
-ELEMENTS, OXIDES = ({w.lower(): w for w in text.split()} for text in (ELEMENT_SYMBOLS, OXIDE_FORMULAS))
-CHEMISTRY = (("analysis.", ELEMENTS), ("slag.", OXIDES))
+CHEMISTRY = tuple(names.FORMULAS.items())
+FORMULAS = {key: formula for _, formulas in CHEMISTRY for key, formula in formulas.items()}
 OTHER_TAGS = "tag."
-QUALIFIERS = frozenset(  # with such a word, a column is about something else than the rest of its name
-    [
-        "flow",
-        "rate",
-        "press",
-        "pressure",
-        "temp",
-        "temperature",
-        "target",
-        "aim",
-        "sp",
-        "setpoint",
-        "set",
-        "min",
-        "max",
-        "limit",
-        "planned",
-        "requested",
-        "reactive",
-        "alarm",
-        "valve",
-        "status",
-        "count",
-        "duration",
-        "specific",
-    ]
+QUALIFYING_WORDS = (  # with such a word, a column is about something else than the rest of its name
+    "flow rate press pressure temp temperature target aim sp setpoint set min max limit planned requested "
+    "reactive alarm valve status count duration specific"
 )
+QUALIFIERS = frozenset(QUALIFYING_WORDS.split())
 GLOSSARY = (
     ("temperature", "temperatur|température|lämpötila|температура|温度|온도"),
     ("weight", "gewicht|poids|paino|масса|重量|중량"),
@@ -123,8 +99,8 @@ def _matches(channel: Channel, columns: Sequence[Channel], signals: Signals) -> 
             if within and not QUALIFIERS & (said - set(names.words(within[0]))):
                 rest = names.trimmed(leaf.replace(".", " "), frozenset(names.words(within[0])))
                 own = within[0] in (signal.name, signal.title)
-                member = ELEMENTS.get(rest.lower()) or OXIDES.get(rest.lower()) or (rest if own else leaf)
-                if signal.name not in dict(CHEMISTRY) or member.lower() in ELEMENTS | OXIDES:
+                member = FORMULAS.get(rest.lower()) or (rest if own else leaf)
+                if signal.name not in names.FORMULAS or member.lower() in FORMULAS:
                     yield from fitting(MEMBER, signal.name + member, f"its name has {within[0].strip('.')!r}")
         elif same := [phrase for phrase in phrases if names.folded(phrase) in spellings]:
             yield from fitting(EXACT, signal.name, f"its name is {same[0]!r}")
@@ -133,9 +109,9 @@ def _matches(channel: Channel, columns: Sequence[Channel], signals: Signals) -> 
                 yield from fitting(PARTIAL, signal.name, f"its name has {max(within, key=len)!r}", False)
         elif channel.unit == canonical(signal.unit) and _known_by_unit(signal):
             yield from fitting(UNIT_ONLY, signal.name, f"it is the only column in {channel.unit}", False)
-    beside = {names.folded(c.name) for c in columns if c.file == channel.file}
     for family, formulas in CHEMISTRY:
         formula = formulas.get(names.folded(leaf))
+        beside = {names.folded(c.name) for c in columns if c.file == channel.file} if formula else set()
         if formula and (
             leaf.strip("% ") == formula or (len(beside & formulas.keys()) > 1 and "co2" not in beside)
         ):
@@ -147,7 +123,7 @@ def _matches(channel: Channel, columns: Sequence[Channel], signals: Signals) -> 
 
 def _known_by_unit(signal: Signal) -> bool:
     """Whether a plant has so few columns in this signal's unit that the unit is a clue."""
-    chemistry = signal.name.startswith(tuple(dict(CHEMISTRY)))
+    chemistry = signal.name.startswith(tuple(names.FORMULAS))
     return not (chemistry or signal.plantwide or signal.unit in ("%", "°C", "kg"))
 
 

@@ -107,7 +107,7 @@ def test_questions_may_be_saved_by_a_spreadsheet_but_must_name_their_heats(tmp_p
     (tmp_path / "q.csv").write_text("\nTime;Heat\n2024-03-25 12:00;7\n;\n")
     assert read_questions(tmp_path / "q.csv", True) == [(NOON, "7")]
     (tmp_path / "q.csv").write_text("time,heat_id\n2024-03-25 12:00,7\n")
-    with pytest.raises(Refusal, match="header time,heat"):
+    with pytest.raises(Refusal, match="no header time,heat"):
         read_questions(tmp_path / "q.csv", True)
 
 

@@ -25,21 +25,27 @@ CLOCK = (
 STAMP = rf"^(?P<day>.*?)(?:(?:[ T_]+|, | - ){CLOCK})?$"
 ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9}
 ZONE_HOURS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-MONTH_NAMES = [
-    "jan ene",
-    "feb fev",
-    "mar mrz mär",
-    "apr abr avr",
-    "may mai",
-    "jun",
-    "jul",
-    "aug ago",
-    "sep",
-    "oct okt",
-    "nov",
-    "dec dez dic",
-]
-MONTHS = {name: number for number, names in enumerate(MONTH_NAMES, 1) for name in names.split()}
+MONTH_NAMES = (  # in English, German, French, Spanish and Portuguese
+    "january januar jänner janvier enero janeiro",
+    "february februar février fevrier febrero fevereiro",
+    "march märz maerz mrz mars marzo março",
+    "april avril abril",
+    "may mai mayo maio",
+    "june juni juin junio junho",
+    "july juli juillet julio julho",
+    "august août aout agosto",
+    "september septembre septiembre setembro",
+    "october oktober octobre octubre outubro",
+    "november novembre noviembre novembro",
+    "december dezember décembre decembre diciembre dezembro",
+)
+MONTHS = {
+    name[:length]: number
+    for number, names in enumerate(MONTH_NAMES, 1)
+    for name in names.split()
+    for length in range(4 if name.startswith("jui") else 3, len(name) + 1)
+}
+ONE_NUMBER = re.compile(r"-?\d*[.,]?\d*")
 WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 DAY_PARTS = re.compile(r"(\w+?)([-/., 年]+)(\w+?)[-/., 月]+(\d+)[.日]?")
 
@@ -71,7 +77,7 @@ def days_of(text: str) -> dict[str, int]:
         if len(year) in (2, 4) and len(day) <= 2 and len(month) < 12:
             try:
                 full = int(year) + (0 if len(year) == 4 else 2000 if int(year) < 70 else 1900)
-                found = date(full, MONTHS.get(month[:3]) or int(month), int(day))
+                found = date(full, MONTHS.get(month) or int(month), int(day))
             except ValueError:
                 continue
             days[order] = (found - date(1970, 1, 1)).days
@@ -80,7 +86,9 @@ def days_of(text: str) -> dict[str, int]:
 
 def is_stamp(text: str) -> bool:
     """Whether the text is a date, with or without a time of day."""
-    match = re.match(STAMP, _ascii(text)) if 5 < len(text) < 60 and DAY_PARTS.search(text) else None
+    if not 5 < len(text) < 60 or ONE_NUMBER.fullmatch(text):
+        return False
+    match = re.match(STAMP, _ascii(text))
     return bool(match and days_of(match["day"]))
 
 
@@ -205,7 +213,10 @@ def _time_of_day(parts: Cells) -> tuple[Floats, Floats]:
 
 
 def offset_s(zone: str) -> float:
-    """NaN for no zone, and infinite for an abbreviation that names several, such as IST."""
+    """NaN for no zone, and infinite for one that does not exist or names several, such as IST."""
     if match := re.fullmatch(r"(?:UTC|GMT)? ?([-+])(\d\d?):?(\d\d)?", zone):
-        return int(f"{match[1]}1") * (int(match[2]) * 3600 + int(match[3] or 0) * 60)
+        hours, minutes = int(match[2]), int(match[3] or 0)
+        return (
+            int(f"{match[1]}1") * (hours * 3600 + minutes * 60) if hours < 15 and minutes < 60 else math.inf
+        )
     return ZONE_HOURS.get(zone.upper(), math.inf) * 3600 if zone else math.nan

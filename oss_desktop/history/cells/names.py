@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from oss_desktop.history.units import canonical
+from oss_desktop.sdk import Signals
 
 
 def _set(text: str) -> frozenset[str]:
@@ -31,6 +32,9 @@ HEATS = _set(
 MAYBE_HEATS = _set("key batch charge chargen cast tap")
 NUMBERING = _set("id no nr nro num number n code номер")
 LABELS = _set("grade id code güte marke марка 钢种 laatu")
+ELEMENTS = _set("Al As B Bi C Ca Ce Co Cr Cu Fe H Mg Mn Mo N Nb Ni O P Pb S Sb Si Sn Ta Te Ti V W Zn Zr")
+OXIDES = _set("Al2O3 CaO Cr2O3 Fe2O3 FeO K2O MgO MnO Na2O P2O5 SiO2 TiO2")
+FORMULAS = {"analysis.": {w.lower(): w for w in ELEMENTS}, "slag.": {w.lower(): w for w in OXIDES}}
 
 
 @lru_cache(maxsize=65536)
@@ -43,6 +47,17 @@ def folded(name: str) -> str:
 def loosely(name: str) -> str:
     """A name without its case and spacing."""
     return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+@lru_cache(maxsize=65536)
+def as_declared(signals: Signals, name: str) -> str:
+    """The unit's own spelling of a name that differs from it in case only."""
+    found = signals.find(name)
+    for signal in [found] if found else signals.declared:
+        start, member = name[: len(signal.name)], name[len(signal.name) :]
+        if start.lower() == signal.name.lower() and bool(member) == signal.is_family:
+            return signal.name + FORMULAS.get(signal.name, {}).get(member.lower(), member)
+    return name
 
 
 def split_unit(name: str) -> tuple[str, str]:
@@ -85,9 +100,14 @@ def is_time(name: str) -> bool:
 
 
 def is_heat(name: str, known: frozenset[str] = HEATS) -> bool:
-    plain = bare(name)
-    spellings = (a + b for word in map(folded, known) for n in NUMBERING for a, b in ((word, n), (n, word)))
-    return plain in map(folded, known) or plain in spellings
+    return bare(name) in _numbered(known)
+
+
+@lru_cache
+def _numbered(known: frozenset[str]) -> frozenset[str]:
+    """Each word alone, and with such as "No" before or after it."""
+    pairs = ((word, n) for word in map(folded, known) for n in ("", *NUMBERING))
+    return frozenset(spelling for word, n in pairs for spelling in (word + n, n + word))
 
 
 def is_label(name: str) -> bool:

@@ -29,40 +29,12 @@ SPELLED = re.compile(r"([-+(]?)\s*([.,]?\d(?:[\d.,' ]*\d)?[.,]?(?:[eE][-+]?\d+)?
 GROUPED = re.compile(r"([1-9]\d{0,2}(?:[,' ]\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?")
 DASHES = frozenset({"-", "--", "---", "–", "—", "−"})
 SWITCHES = {"true": 1.0, "on": 1.0, "yes": 1.0, "false": 0.0, "off": 0.0, "no": 0.0}
-FAILURES = frozenset(
-    map(
-        folded,
-        [
-            "null",
-            "nan",
-            "na",
-            "none",
-            "inf",
-            "infinity",
-            "bad",
-            "error",
-            "err",
-            "failed",
-            "?",
-            "Bad Input",
-            "I/O Timeout",
-            "No Data",
-            "Shutdown",
-            "Calc Failed",
-            "Comm Fail",
-            "Scan Off",
-            "Pt Created",
-            "Configure",
-            "Not Connect",
-            "Intf Shut",
-            "Over Range",
-            "Under Range",
-            "Out of Serv",
-            "No Result",
-            "No Sample",
-        ],
-    )
+FAILURE_TEXTS = (
+    "null,nan,na,none,inf,infinity,bad,error,err,failed,?,Bad Input,I/O Timeout,No Data,Shutdown,Calc Failed,"
+    "Comm Fail,Scan Off,Pt Created,Configure,Not Connect,Intf Shut,Over Range,Under Range,Out of Serv,"
+    "No Result,No Sample"
 )
+FAILURES = frozenset(map(folded, FAILURE_TEXTS.split(",")))
 
 
 class Cell(IntEnum):
@@ -93,17 +65,8 @@ def as_text(cells: Cells) -> Cells:
 
 def distinct(cells: Cells) -> tuple[NDArray[np.int32], list[str]]:
     """Each cell as an index into the distinct texts, so that each text is read once."""
-    coded = as_text(cells).fill_null("").dictionary_encode()
-    return coded.indices.to_numpy(), coded.dictionary.to_pylist()
-
-
-def labels(cells: Cells) -> NDArray[np.object_]:
-    """The cells as names. A spreadsheet's 4711.0 is 4711."""
-    codes, texts = distinct(cells)
-    whole = (text[:-2] if text[-2:] in (".0", ",0") and text[:-2].isdigit() else text for text in texts)
-    return np.array([unicodedata.normalize("NFC", text).replace("\xa0", " ") for text in whole], object)[
-        codes
-    ]
+    coded = cells.cast(pa.string()).fill_null("").dictionary_encode()
+    return coded.indices.to_numpy(), pc.utf8_trim_whitespace(coded.dictionary).to_pylist()
 
 
 def sample(cells: Cells) -> Cells:
@@ -170,8 +133,10 @@ def _cast(cells: Cells) -> Numbers:
     if (finite := np.isfinite(value)).all():
         return Numbers(value, np.broadcast_to(np.uint8(Cell.NUMBER), value.shape))
     empty = mask(cells.is_null(nan_is_null=not is_text(cells)))
-    kind = np.select([finite, empty], [Cell.NUMBER, Cell.EMPTY], Cell.FAILED).astype(np.uint8)
-    return Numbers(np.where(finite, value, np.nan), kind)
+    kind = empty * np.uint8(Cell.EMPTY)
+    if (failed := ~(finite | empty)).any():
+        value, kind[failed] = np.where(failed, np.nan, value), Cell.FAILED
+    return Numbers(value, kind)
 
 
 def _bytes_of(cells: Cells) -> bytes:
@@ -190,19 +155,21 @@ def plain_numbers(cells: Cells) -> Numbers:
     """The plain numbers, with the other cells as empty. Most of those give themselves away by their end."""
     _, offsets, letters = cells.buffers()
     ends = np.frombuffer(offsets, np.int32, len(cells), 4 * (cells.offset + 1))
-    last = np.frombuffer(letters or b" ", np.uint8)[ends - 1]
-    plain = (last >= ord(".")) & (last <= ord("9")) & mask(cells.is_valid())
+    last = np.frombuffer(letters or b" ", np.uint8).take(ends - 1)
     try:
-        if plain.all():
-            return _cast(cells)
-        read = _cast(cells.filter(plain))
+        return _cast(_only(cells, (last >= ord(".")) & (last <= ord("9"))))
     except pa.ArrowInvalid:
         cells = as_text(cells)
-        plain = mask(pc.match_substring_regex(cells, PLAIN))
-        read = _cast(cells.filter(plain))
-    value, kind = np.full(len(cells), np.nan), np.full(len(cells), Cell.EMPTY, np.uint8)
-    value[plain], kind[plain] = read.value, read.kind
-    return Numbers(value, kind)
+        return _cast(_only(cells, mask(pc.match_substring_regex(cells, PLAIN))))
+
+
+def _only(cells: Cells, kept: NDArray[np.bool_]) -> Cells:
+    """The texts with null for those that are not kept. Nothing is copied."""
+    kept = kept & mask(cells.is_valid()) if cells.null_count else kept
+    if kept.all():
+        return cells
+    valid = pa.py_buffer(np.packbits(np.pad(kept, (cells.offset, 0)), bitorder="little"))
+    return pa.Array.from_buffers(cells.type, len(cells), [valid, *cells.buffers()[1:]], offset=cells.offset)
 
 
 def _read_each(cells: Cells, mark: str) -> Numbers:
@@ -216,7 +183,7 @@ def _read_each(cells: Cells, mark: str) -> Numbers:
             for text in texts
         ]
         values, kinds, units = zip(*read, strict=True)
-        value, kind = value.copy(), kind.copy()
+        value = np.require(value, requirements="W")
         value[odd], kind[odd] = np.array(values)[codes], np.array(kinds)[codes]
         if any(units):
             unit = np.full(len(cells), "", object)

@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 
 from oss_desktop.history.cells import names
-from oss_desktop.history.channels import Channel
+from oss_desktop.history.channels import Channel, Texts
 from oss_desktop.history.mapping import ColumnRule, FileMapping
 from oss_desktop.history.report import REPEAT, Fate, Report
 from oss_desktop.history.samples.marking import marks_of, start_channel, with_heats
 from oss_desktop.history.samples.totalisers import doses_of
 from oss_desktop.history.units import canonical, convert
-from oss_desktop.sdk import MINUTE_S, History, Quality, Refusal, Rows, Series, Signal, Signals, to_iso
+from oss_desktop.sdk import MINUTE_S, History, Quality, Refusal, Rows, Series, Signal, Signals, listed, to_iso
 
 FAILURE_CODES = (9999, -9999, 32767, -32768, 65535, 99999)
 MOLTEN_C = 1000
+BLANK = np.array("", object)
 
 
 def assembled(
@@ -29,7 +30,8 @@ def assembled(
     present = {channel.name for channel in channels}
     for channel in channels:
         given = mapping.for_column(channel.table, channel.name, present)
-        rule = given or ColumnRule(signal=channel.name if mapping.keep_others else "")
+        own_name = names.as_declared(signals, channel.name) if signals else channel.name
+        rule = given or ColumnRule(signal=own_name if mapping.keep_others else "")
         if not rule.signal:
             left_out[channel.name] = None
             continue
@@ -61,13 +63,10 @@ def _note_names(
 ) -> None:
     there = {names.loosely(name) for c in channels for name in (c.name, f"{c.table}/{c.name}")}
     absent = [key for key, rule in mapping.columns.items() if rule.signal and names.loosely(key) not in there]
-    for text, listed in (
-        ("Not mapped, so left out", left_out),
-        ("In the mapping but not in the files", absent),
-    ):
-        if listed:
-            more = f" and {len(listed) - 20} more" if len(listed) > 20 else ""
-            report.note(f"{text}: {', '.join(listed[:20])}{more}.")
+    if left_out:
+        report.note(f"Not mapped, so left out: {listed(left_out, 20)}.")
+    if absent:
+        report.note(f"In the mapping but not in the files: {listed(absent, 20)}.")
 
 
 def _timed(channel: Channel, rule: ColumnRule) -> Channel:
@@ -163,8 +162,11 @@ def _merged(parts: list[Channel], totaliser: bool, report: Report) -> Channel:
         repeats = shared[pd.DataFrame(columns).duplicated().to_numpy()]
         count(Fate.DROPPED, REPEAT, repeats)
         kept = np.delete(np.arange(len(whole)), repeats)
-        if whole.form == "number" and whole.heat is None and whole.known_at is whole.time:
-            rivals = kept[pd.Index(whole.time[kept]).duplicated()]
+        if whole.form == "number" and whole.heat is None:
+            left = np.setdiff1d(shared, repeats, assume_unique=True)
+            rivals = left[
+                pd.MultiIndex.from_arrays([whole.time[left], _column([whole], "known_at")[left]]).duplicated()
+            ]
             count(Fate.DOUBTFUL, "another value has the same time", rivals)
     if not totaliser:
         return whole if isinstance(kept, slice) else whole.take(kept)
@@ -181,10 +183,14 @@ def _gathered(signals: list[tuple[str, Channel]]) -> History:
     tags: list[History] = []
     rows: list[Channel] = []
     labels: list[str] = []
+    texts = {id(t): t for _, channel in signals for t in (channel.heat, channel.text) if t is not None}
+    filled = {key: column != "" for key, column in texts.items()}  # a table's columns share its heats
     for name, channel in signals:
-        own = np.zeros(len(channel), bool)
-        for column in (channel.heat, channel.text):
-            own = own if column is None else own | (column != "")
+        own = (
+            np.zeros(len(channel), bool)
+            | filled.get(id(channel.heat), False)
+            | filled.get(id(channel.text), False)
+        )
         if not own.all():
             tag = channel.take(~own) if own.any() else channel
             tags.append(History(tags={name: Series.of(tag.time, tag.value, tag.known_at, tag.quality)}))
@@ -193,9 +199,40 @@ def _gathered(signals: list[tuple[str, Channel]]) -> History:
             labels.append(name)
     if not rows:
         return History.join(tags)
-    signal = np.repeat(np.array(labels, object), [len(part) for part in rows])
-    columns = [signal if name == "signal" else _column(rows, name) for name in Rows._fields]
-    known_at = columns[4]
-    in_file_order = np.lexsort((_column(rows, "lines"), known_at))
-    blank = np.broadcast_to(np.array("", object), len(signal))
-    return History.join([History(Rows(*(blank if c is None else c[in_file_order] for c in columns))), *tags])
+    return History(_rows(rows, np.array(labels, object)), History.join(tags).tags)
+
+
+def _rows(parts: list[Channel], signals: Texts) -> Rows:
+    """The samples in `known_at` order, and within that in the order of the files' lines."""
+    first, keys = parts[0], ("time", "known_at", "heat", "lines")
+    if all(part.text is None and all(getattr(part, k) is getattr(first, k) for k in keys) for part in parts):
+        return _grid(parts, signals)
+    known_at = _column(parts, "known_at")
+    order = np.lexsort((_column(parts, "lines"), known_at))
+
+    def column(name: str) -> Any:
+        whole = _column(parts, name)
+        return np.broadcast_to(BLANK, len(order)) if whole is None else whole[order]
+
+    signal = signals.take(np.repeat(np.arange(len(parts)), [len(part) for part in parts])[order])
+    heat, text = column("heat"), column("text")
+    return Rows(column("time"), heat, signal, column("value"), known_at[order], column("quality"), text)
+
+
+def _grid(parts: list[Channel], signals: Texts) -> Rows:
+    """The quick way, for the full columns of one table: its lines are sorted, and not its cells."""
+    order = np.lexsort((parts[0].lines, _column(parts[:1], "known_at")))
+
+    line = np.repeat(order, len(parts))
+
+    def of_line(name: str) -> Any:
+        return getattr(parts[0], name).take(line)
+
+    def of_cell(name: str) -> Any:
+        return np.stack([getattr(part, name) for part in parts]).T[order].ravel()
+
+    time, heat = of_line("time"), of_line("heat")
+    signal = signals.take(np.tile(np.arange(len(parts), dtype=np.int32), len(order)))
+    known_at = time if parts[0].known_at is parts[0].time else of_line("known_at")
+    text = np.broadcast_to(BLANK, len(time))
+    return Rows(time, heat, signal, of_cell("value"), known_at, of_cell("quality"), text)

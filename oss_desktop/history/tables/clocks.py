@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from oss_desktop.history.cells import dates, names
 from oss_desktop.history.cells.dates import Stamps, Written
-from oss_desktop.history.cells.numbers import Cell, is_text, read_number, read_numbers, sample
+from oss_desktop.history.cells.numbers import Cell, Decimal, read_number, read_numbers, sample
 from oss_desktop.history.cells.zones import to_utc
 from oss_desktop.history.questions import Choice, Question
 from oss_desktop.history.report import Fate, Report
@@ -65,8 +65,8 @@ def _counted(sheet: Sheet, name: str) -> Stamps | None:
     texts = sample(sheet.columns[name]).to_pylist()[:20]
     if 2 * sum(read_number(text)[1] == Cell.NUMBER for text in texts) <= len(texts):
         return None
-    mark = "comma" if is_text(sheet.columns[name]) and any("," in text[-4:] for text in texts) else "point"
-    value = read_numbers(sheet.columns[name], lambda row: "comma" if mark == "comma" else "point").value
+    mark: Decimal = "comma" if any("," in text[-4:] for text in texts) else "point"
+    value = read_numbers(sheet.columns[name], lambda row: mark).value
     if len(np.unique(value[:50])) < len(value[:50]) and any("E+" in text for text in texts):
         raise Refusal(
             f"{sheet.cell(name, 0)} is a time that a spreadsheet has rounded. Use the original file."

@@ -38,7 +38,9 @@ def utf8_of(path: Path, whole: bool, encoding: str, report: Report) -> bytes:
     try:
         return codecs.getincrementaldecoder(used)().decode(data, final=whole).removeprefix("\ufeff").encode()
     except UnicodeError:
-        raise Refusal(f"{path} is not text in {used}. Save it as UTF-8, or give its --encoding.") from None
+        raise Refusal(
+            f"{path} is not text in {used}. Save it as UTF-8, or choose its encoding (--encoding)."
+        ) from None
 
 
 def numbered_rows(data: bytes, separator: str, path: Path) -> Iterator[tuple[int, list[str]]]:
@@ -102,7 +104,9 @@ def even_columns(data: bytes, separator: str, width: int, first_line: int) -> li
         lines = data.count(b"\n") + (not data.endswith(b"\n"))
         if lines != first_line - 1 + len(table) or f'{separator} "'.encode() in data:
             return None
-    return [column.combine_chunks() for column in table.columns]
+    chunked = table.columns[::-1]
+    del table  # so that each column's chunks are freed as soon as they are joined
+    return [chunked.pop().combine_chunks() for _ in keys]
 
 
 def _swallows_rows(cell: str, separator: str) -> bool:

@@ -20,7 +20,7 @@ def formed(channel: Channel, read: Numbers, report: Report, units: Texts | None 
     kind = read.kind[channel.rows] if read.kind.any() else np.zeros(len(channel), np.uint8)
     number, word = kind == Cell.NUMBER, kind == Cell.WORD
     for verdict, fate in ((Quality.BAD, Fate.BAD), (Quality.UNCERTAIN, Fate.DOUBTFUL)):
-        lines = channel.lines[channel.quality == verdict]
+        lines = channel.lines[channel.quality == verdict.value]
         report.add(fate, f"the file says {verdict.name.lower()}", channel.file, lines, channel.name)
     switch = word.any() and np.isin(channel.value[word | number], (0, 1)).all()
     if names.is_label(channel.name) or (not switch and _holds_text(channel, number, word)):

@@ -1,7 +1,6 @@
 """Reads a table of any layout into channels: wide, long, a time for each column, or an operation a row."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -12,6 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from oss_desktop.history.cells import names, qualities
+from oss_desktop.history.cells.labels import ROUNDED, coded_labels, heat_id, is_rounded, labels
 from oss_desktop.history.cells.numbers import (
     Cell,
     Decimal,
@@ -19,7 +19,6 @@ from oss_desktop.history.cells.numbers import (
     as_text,
     distinct,
     is_text,
-    labels,
     marks_in,
     mask,
     read_numbers,
@@ -37,7 +36,6 @@ from oss_desktop.sdk import DAY_S, Quality, Refusal
 MOST_TAGS = 10 * MOST_COLUMNS
 MARKS = (Choice("point", "1,612.5: the point is the decimal mark"), Choice("comma", "1.612,5: the comma is"))
 TOTAL = r"(?i)^((grand )?totals?|sum|summe|average|mean|итого|合计)\W*$"
-NO_HEAT = ("-", "NULL", "null", "NaN", "nan", "N/A", "n/a", "#N/A", "#DIV/0!", "#VALUE!", "#REF!")
 
 
 def channels_of(sheet: Sheet, zone: str, report: Report, settled: SettledOrders) -> list[Channel]:
@@ -58,7 +56,7 @@ def channels_of(sheet: Sheet, zone: str, report: Report, settled: SettledOrders)
 class _Table:
     def __init__(self, sheet: Sheet, roles: Roles, zone: str, settled: SettledOrders) -> None:
         self.sheet, self.roles, self.report = sheet, roles, Report()
-        self.tags = pd.factorize(labels(sheet.columns[roles.signal])) if roles.signal else None
+        self.tags = coded_labels(sheet.columns[roles.signal]) if roles.signal else None
         self.times = times_of(sheet, roles, zone, self.report, settled, self.tags and self.tags[0])
         size = len(sheet.lines)
         time, start = self.times.get(roles.time, np.full(size, np.nan)), None
@@ -106,9 +104,11 @@ class _Table:
             return None
         if not names.is_heat(self.roles.heat) and self.sheet.rule.heat is None:
             self.report.note(f"The column {self.roles.heat!r} was taken as the heat's id.")
-        codes, written = pd.factorize(labels(self.sheet.columns[self.roles.heat]))
-        ids = [self.heat_id(text, codes, code) for code, text in enumerate(written)]
-        heat = np.array(ids, object)[codes]
+        codes, written = coded_labels(self.sheet.columns[self.roles.heat])
+        for code in (code for code, text in enumerate(written) if is_rounded(text)):
+            raise Refusal(f"{self.sheet.cell(self.roles.heat, int((codes == code).argmax()))} {ROUNDED}")
+        points_group = any("." in text for text in written) and self.marks == {"comma"}
+        heat = np.array([heat_id(text, points_group) for text in written], object).take(codes)
         if self.roles.is_history:
             return heat
         given = heat != ""
@@ -123,19 +123,6 @@ class _Table:
             )
             return heat[np.maximum.accumulate(np.where(given, np.arange(len(heat)), 0))]
         return heat
-
-    def heat_id(self, text: str, codes: NDArray[np.int64], code: int) -> str:
-        """A heat's id as it was before a spreadsheet formatted it as a number."""
-        text = unicodedata.normalize("NFKC", text)
-        if match := re.fullmatch(r"(\d)[.,](\d+)[Ee]\+(\d\d)", text):
-            if len(match[2]) < int(match[3]) > 10:
-                place = self.sheet.cell(self.roles.heat, int((codes == code).argmax()))
-                raise Refusal(f"{place} is a heat id that a spreadsheet has rounded. Use the original file.")
-            return f"{float(text.replace(',', '.')):.0f}"
-        grouped = re.fullmatch(r"[1-9]\d{0,2}(?:([,. ])\d{3})+", text)
-        if grouped and (grouped[1] != "." or self.marks == {"comma"}):
-            return text.replace(grouped[1], "")
-        return "" if text in NO_HEAT else text
 
     def quality(self, name: str) -> NDArray[np.uint8]:
         if not name:
@@ -180,10 +167,9 @@ class _Table:
 
     def wide(self) -> Iterator[Channel]:
         sheet, roles, base = self.sheet, self.roles, self.base
-        untimed = np.isnan(base.time)
+        untimed, partly_timed = np.isnan(base.time), self.filled(*roles.own_time)
         if roles.time:
-            self.drop(untimed & ~self.filled(*roles.own_time), "no readable time")
-
+            self.drop(untimed & ~partly_timed, "no readable time")
         for name in roles.values:
             cells, read = sheet.columns[name], self.numbers(name)
             if name.startswith(("Column ", "Unnamed: ")) and (np.diff(read.value) == 1).all():
@@ -194,7 +180,7 @@ class _Table:
             if name in roles.own_quality:
                 channel = replace(channel, quality=self.quality(roles.own_quality[name]))
             empty = read.kind == Cell.EMPTY
-            dense = empty.sum() < len(empty) / 2 and (not roles.heat or len(roles.values) == 1)
+            dense = np.count_nonzero(empty) < len(empty) / 2 and (not roles.heat or len(roles.values) == 1)
             keep = (read.kind != Cell.DASH) & (~empty | (dense and bool(roles.time)))
             if own := roles.own_time.get(name):
                 channel = replace(channel, time=self.times[own], start=None, timed_by="own time")
@@ -202,7 +188,7 @@ class _Table:
                 self.report.add(Fate.DROPPED, "no readable time", sheet.title, sheet.lines[lost], name)
                 keep &= ~np.isnan(channel.time)
             elif roles.time:
-                lost = untimed & keep & ~empty & self.filled(*roles.own_time)
+                lost = untimed & keep & ~empty & partly_timed
                 self.report.add(Fate.DROPPED, "no readable time", sheet.title, sheet.lines[lost], name)
                 keep &= ~untimed
             else:

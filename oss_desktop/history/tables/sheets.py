@@ -96,7 +96,7 @@ def _text(path: Path, data: bytes, sheet: Sheet, report: Report) -> list[Sheet]:
             return []
         raise Refusal(
             f"{path}: no header row with data under it was found. Export a table of named columns, "
-            "separated by commas, semicolons or tabs, or give its header_line in a mapping."
+            "separated by commas, semicolons or tabs, or give its header line (header_line in a mapping)."
         )
     separator, header, lines = found
     _check_size(path, columns=len(header.names))
