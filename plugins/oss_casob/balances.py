@@ -28,15 +28,15 @@ class Cause(NamedTuple):
 COOLING = 1  # its place among the causes
 TEMPERATURE_CAUSES = (
     Cause("Arrival (°C)", REFERENCE_C, 100, 25),
-    Cause("Cooling (K/min)", physics.COOLING_K_PER_MIN, 1.0, 0.2),
-    Cause("Further cooling on arrival, into the lining (K/min)", 0, 0.7, 0.2),
-    Cause("Reheating (K per kg Al/t)", physics.REHEAT_K_PER_KG_T, 8, 2),
-    Cause("Scrap (K per kg/t)", physics.SCRAP_K_PER_KG_T, 0.5, 0.1),
+    Cause("Cooling (°C/min)", physics.COOLING_K_PER_MIN, 1.0, 0.2),
+    Cause("Further cooling on arrival, into the lining (°C/min)", 0, 0.7, 0.2),
+    Cause("Reheating (°C per kg Al/t)", physics.REHEAT_K_PER_KG_T, 8, 2),
+    Cause("Scrap (°C per kg/t)", physics.SCRAP_K_PER_KG_T, 0.5, 0.1),
     Cause("Alloy chill (share of the table's)", 1, 0.3, 0.1),
-    Cause("Plain aluminium (K per kg/t)", 0, 3, 0.5),
-    Cause("Further cooling at half the mass (K/min)", 0, 1, 0.05),
-    Cause("Further cooling when 50 K hotter (K/min)", 0, 0.2, 0.02),
-    Cause("Loss at each reheat (K)", 0, 1, 0.3),
+    Cause("Plain aluminium (°C per kg/t)", 0, 3, 0.5),
+    Cause("Further cooling at half the mass (°C/min)", 0, 1, 0.05),
+    Cause("Further cooling when 50 °C hotter (°C/min)", 0, 0.2, 0.02),
+    Cause("Loss at each reheat (°C)", 0, 1, 0.3),
 )
 ALUMINIUM_CAUSES = (
     Cause("Arrival (%)", 0.03, 0.03, 0.012),

@@ -31,7 +31,7 @@ class Grade(Settings):
 
 class Material(Settings):
     price: float = Field(default=1.0, gt=0, title="Price per kg")
-    chill: float = Field(default=2.0, ge=-10, le=20, title="Chill (K per kg/t)")
+    chill: float = Field(default=2.0, ge=-10, le=20, title="Chill (°C per kg/t)")
     content: dict[str, Percent] = Field(default_factory=dict, title="Content by element (%)")
 
 

@@ -30,7 +30,7 @@ def missing_input(treatment: Treatment, now: float) -> str | None:
     if crossed := [element for element, limits in treatment.limits.items() if limits.low > limits.high]:
         return f"The minimum of {', '.join(crossed)} is above its maximum. Correct the heat's limits."
     if treatment.probes and abs(treatment.probes[-1].value - treatment.target_c) > FURTHEST_FROM_TARGET_K:
-        return "The probe is more than 150 K from the target. Check the target and measure again."
+        return "The probe is more than 150 °C from the target. Check the target and measure again."
     return None
 
 

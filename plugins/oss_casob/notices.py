@@ -7,6 +7,8 @@ from oss_casob.planner import Plan
 from oss_casob.situation import Situation
 from oss_desktop.sdk import MINUTE_S
 
+UNSURE_SIGMAS = 1.645
+
 
 class Notices(NamedTuple):
     """`margins` are those of the unit's alarms. `hopeless` is why no step is worth advising."""
@@ -28,7 +30,7 @@ def notices(start: Situation, plan: Plan) -> Notices:
     if abs(excess.value) > settings.window_k:
         side = "cold" if excess.value < 0 else "hot"
         warnings.append(
-            f"The target cannot be met: the heat will leave {abs(excess.value):.0f} K too {side}."
+            f"The target cannot be met: the heat will leave {abs(excess.value):.0f} °C too {side}."
         )
         if start.alloyed and cold_k > excess.sigma and all(s.action.amount is None for s in plan.steps):
             hopeless = (
@@ -37,15 +39,18 @@ def notices(start: Situation, plan: Plan) -> Notices:
     leaving = {name: content.percent for name, content in end.contents.items()}
     if aluminium := end.leaving_aluminium:
         leaving["Al"] = aluminium.value
+        limits = treatment.limits.get("Al")
+        if limits and 0 < limits.low <= aluminium.value < limits.low + UNSURE_SIGMAS * aluminium.sigma:
+            warnings.append(f"Al may fade below {limits.low:g}%. Take a late sample to confirm it.")
     else:
         warnings.append("Al is unknown. Measure the dissolved oxygen or take a sample.")
     for name, (low, _, high) in treatment.limits.items():
         if (percent := leaving.get(name)) is None:
             continue
         if percent > high:
-            warnings.append(f"{name} is too high: {percent:.3g} % against {high:g} %. No dose can lower it.")
+            warnings.append(f"{name} is too high: {percent:.3g}% against {high:g}%. No dose can lower it.")
         elif low and percent < low:
-            warnings.append(f"{name} will stay too low: {max(percent, 0):.3g} % against {low:g} %.")
+            warnings.append(f"{name} will stay too low: {max(percent, 0):.3g}% against {low:g}%.")
         if 0 < high < 100:
             margins["excess"] = max(margins["excess"], 100 * (percent / high - 1))
     if "Al" not in treatment.limits or treatment.limits["Al"].high > 100:

@@ -54,9 +54,15 @@ def plan(situation: Situation, policy: Policy) -> Plan:
 
 
 def with_waits(steps: tuple[Step, ...], situation: Situation) -> list[Action]:
-    """The actions in order, from now. A wait is rounded down, so that it never makes the heat late."""
+    """The actions in order, from now. A wait is rounded down, so that it never makes the heat late.
+
+    The first wait ends when the first analysis is due, since that may change the plan.
+    """
     actions: list[Action] = []
     free = situation.now
+    if free + SHORTEST_WAIT_S < situation.analysis_due < steps[0].time - MINUTE_S:
+        actions.append(Action.wait(situation.analysis_due - free + 3))
+        free += (actions[0].amount or 0.0) * MINUTE_S
     for step in steps:
         if step.time - free > (FINISH_WITHIN_S if step.action is FINISH else SHORTEST_WAIT_S):
             actions.append(Action("wait", math.floor((step.time - free) / 6 + 1e-6) / 10, "min"))

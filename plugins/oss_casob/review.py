@@ -8,14 +8,12 @@ from oss_casob.methods.baseline import TEXTBOOK
 from oss_casob.settings import CasobSettings
 from oss_casob.situation import estimates
 from oss_casob.treatment import Treatment, read_treatment
-from oss_desktop.sdk import MINUTE_S, TRUTH, Check, Heat, Outcome, Review
+from oss_desktop.sdk import MINUTE_S, TRUTH, Check, Heat, Outcome, Review, checks_before_readings
 
 
 def checks(review: Review) -> Iterator[Check]:
-    """Each probe and Al sample after the first, asked a second before it was taken."""
-    for name, signal in (("temperature", "temperature"), ("Al", "analysis.Al")):
-        for sample in review.heat.all(signal)[1:]:
-            yield Check(sample.time - 1, name, sample.value)
+    yield from checks_before_readings(review.heat, "temperature", "temperature")
+    yield from checks_before_readings(review.heat, "analysis.Al", "Al")
 
 
 def outcome(review: Review) -> Outcome:
@@ -39,7 +37,7 @@ def outcome(review: Review) -> Outcome:
     faults += ["late"] * (late_min > settings.late_after_min)
     kpis |= {"hit": 100.0 * (not faults), "late_min": late_min}
     faults += ["out of grade"] * bool(wrong)
-    why = f"It left {excess_k:+.0f} K from its target, {late_min:.0f} min after its planned time."
+    why = f"It left {excess_k:+.0f} °C from its target, {late_min:.0f} min after its planned time."
     why += f" Outside their limits: {', '.join(wrong)}." * bool(wrong)
     miss = abs(excess_k) / settings.window_k + late_min / 3 + 2 * len(wrong)
     return Outcome(", ".join(faults).capitalize() or "On target", not faults, miss, why, kpis)

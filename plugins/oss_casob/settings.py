@@ -8,11 +8,12 @@ from oss_desktop.sdk import Settings
 
 
 class CasobSettings(Settings):
-    window_k: float = Field(default=5.0, ge=1, le=30, title="Temperature window, either way (K)")
+    window_k: float = Field(default=5.0, ge=1, le=30, title="Temperature window, either way (°C)")
     late_after_min: float = Field(default=1.0, ge=0, le=30, title="Late after (min)")
     most_probes: int = Field(default=3, ge=1, le=10, title="Probes a heat, with the arrival probe")
     mixing_min: float = Field(default=3.0, ge=1, le=10, title="Mixing after a dose (min)")
     probe_min: float = Field(default=1.0, ge=0.1, le=5, title="Time for a probe (min)")
+    lab_min: float = Field(default=6.0, ge=0, le=30, title="First analysis is back after (min)")
     addition_min: float = Field(default=1.0, ge=0.1, le=10, title="Time for an addition (min)")
     reheat_setup_min: float = Field(default=1.5, ge=0.1, le=10, title="Time to start a reheat (min)")
     reheat_kg_per_min: float = Field(default=30.0, ge=1, le=500, title="Reheating rate (kg Al/min)")

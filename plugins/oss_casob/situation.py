@@ -1,5 +1,6 @@
 """A heat at one moment, real or planned: all that a method may look at to choose the next step."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -66,11 +67,16 @@ class Situation:
 
     @property
     def dosed_at(self) -> float:
-        return self.doses[-1].time if self.doses else -float("inf")
+        return self.doses[-1].time if self.doses else -math.inf
 
     @property
     def alloyed(self) -> bool:
         return any(dose.kind == "alloy" for dose in self.doses)
+
+    @property
+    def analysis_due(self) -> float:
+        """When the first analysis should be back; minus infinity once it is."""
+        return -math.inf if self.treatment.analyses else self.probes[0] + self.settings.lab_min * MINUTE_S
 
     @property
     def leaves(self) -> float:

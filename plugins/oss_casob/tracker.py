@@ -1,12 +1,14 @@
 """Follows each heat's temperature and aluminium, and plans its steps to departure."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 from oss_casob.balances import Balances
 from oss_casob.display import display_of
+from oss_casob.dosing import STEP_KG
 from oss_casob.filtering import Belief, Estimate
-from oss_casob.limits import missing_input
+from oss_casob.limits import missing_input, within_limits
 from oss_casob.methods import baseline, default_policy, paper_policy
 from oss_casob.notices import notices
 from oss_casob.parameters import Parameters, Widths
@@ -16,8 +18,7 @@ from oss_casob.situation import Estimates, Situation, estimates
 from oss_casob.treatment import Treatment, read_treatment
 from oss_desktop.sdk import MINUTE_S, Action, Advice, Display, Heat, Known, Model, Prediction
 
-TEMPERATURE_READINGS = ("temperature",)
-ALUMINIUM_READINGS = ("dissolved_oxygen", "analysis.Al")
+READINGS = (("temperature",), ("dissolved_oxygen", "analysis.Al"))  # of each filter
 
 
 class CasobTracker:
@@ -32,11 +33,9 @@ class CasobTracker:
     def learn(self, known: Known, changed: Sequence[Heat]) -> None:
         """Keeps the intervals calibrated, on each reading when it first arrives."""
         for heat in changed:
-            arrived = {(s.time, s.signal) for s in heat.log if s.known_at == known.now}
-            arrived -= {(s.time, s.signal) for s in heat.log if s.known_at < known.now}
             times = [
-                {time for time, signal in arrived if signal in signals}
-                for signals in (TEMPERATURE_READINGS, ALUMINIUM_READINGS)
+                {s.time for name in names for s in heat.all(name) if heat.first_known(s) == known.now}
+                for names in READINGS
             ]
             if not any(times) or len(heat.all("temperature")) < 2:
                 continue
@@ -62,15 +61,15 @@ class CasobTracker:
             return Advice(present, self._first_probe(treatment, now), reasons=(_why_probe(treatment),))
         steps = _tried(start, trying) if trying else plan(start, self._policy)
         warnings, margins, hopeless = notices(start, steps)
+        if trying and not _allowed(start, trying):
+            hopeless = "That dose is beyond the limits for this heat."
         predictions = sorted([*present, *self._on_leaving(steps.end, now)], key=lambda p: p.name == "Al")
         action, *later = with_waits(steps.steps, start)
-        mixing = action.name == "wait" and now < start.dosed_at + self._settings.mixing_min * MINUTE_S
-        lead = "The last dose is mixing in. Then: " if mixing else "Then: " if action.name == "wait" else ""
         return Advice(
             tuple(predictions),
             None if hopeless else action,
             hopeless,
-            () if hopeless else (lead + steps.steps[0].why,),
+            () if hopeless else (_lead(action, start) + steps.steps[0].why,),
             warnings,
             () if hopeless else tuple(later),
             {"minutes_left": start.left_min, "excess_if_left_alone": start.excess_k.value},
@@ -94,14 +93,13 @@ class CasobTracker:
         return Situation(
             now, treatment, self._settings, self._plant, balances, treatment.target_c, treatment.departure,
             temperature.trail[0][1], temperature.belief, aluminium.belief if aluminium else None,
-            tuple(dose for dose in treatment.doses if dose.kg or dose.kind != "unburnt"),
-            treatment.attempts, unsure, {},
+            treatment.doses, treatment.attempts, unsure, {},
         )  # fmt: skip
 
     def _first_probe(self, treatment: Treatment, now: float) -> Action:
-        mixing_min = max(self._settings.mixing_min, 2 * self._plant.mixing_tau_min)
-        left_min = max(((dose.time - now) / MINUTE_S + mixing_min for dose in treatment.doses), default=0.0)
-        return Action("wait", round(left_min + 0.1, 1), "min") if left_min > 0 else MEASURE
+        mixing_s = max(self._settings.mixing_min, 2 * self._plant.mixing_tau_min) * MINUTE_S
+        left_s = max((dose.time + mixing_s - now for dose in treatment.doses), default=0.0)
+        return Action.wait(left_s + 6) if left_s > 0 else MEASURE
 
     def _present(
         self, found: Estimates, treatment: Treatment, time: float, for_time: float
@@ -128,8 +126,7 @@ class CasobTracker:
 
     def _temperature(self, estimate: Estimate, for_time: float) -> Prediction:
         half = self.learned.temperature.half_width(estimate.sigma)
-        value = estimate.value
-        return Prediction("temperature", value, value - half, value + half, "°C", for_time)
+        return Prediction.around("temperature", estimate.value, half, "°C", for_time)
 
     def _aluminium(
         self, belief: Belief, balances: Balances, treatment: Treatment, time: float, for_time: float
@@ -139,10 +136,26 @@ class CasobTracker:
         return Prediction("Al", value, max(value - half, 0.0), value + half, "%", for_time)
 
 
+def _lead(action: Action, start: Situation) -> str:
+    """What a wait is for, before the reason for the step after it."""
+    if action.name != "wait":
+        return ""
+    if start.now < start.dosed_at + start.settings.mixing_min * MINUTE_S:
+        return "The last dose is mixing in. Then: "
+    return "The analysis is still to come. Then: " if start.now < start.analysis_due else "Then: "
+
+
 def _why_probe(treatment: Treatment) -> str:
     if treatment.unweighed:
         return "A dose has no weight. Enter it, or measure again once it has mixed in."
     return "The probe failed. Take another." if treatment.attempts else "The heat has not been probed yet."
+
+
+def _allowed(start: Situation, action: Action) -> bool:
+    if action.name not in STEP_KG:
+        return True
+    most = within_limits(start, replace(action, amount=math.inf))
+    return most is not None and (action.amount or 0.0) <= (most.amount or 0.0)
 
 
 def _tried(start: Situation, action: Action) -> Plan:

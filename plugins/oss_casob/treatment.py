@@ -2,15 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 from oss_casob.catalogue import Limits
 from oss_casob.physics import USUAL_MASS_T
 from oss_casob.settings import CasobSettings
 from oss_casob.signals import ALUMINIUM, REHEAT, SCRAP
-from oss_desktop.sdk import Heat, Sample
+from oss_desktop.sdk import Heat, Sample, named, spelling
 
-DOSE_KINDS = {REHEAT: "reheat", ALUMINIUM: "aluminium", SCRAP: "scrap"}
+DOSE_KINDS = {spelling(REHEAT): "reheat", spelling(ALUMINIUM): "aluminium", spelling(SCRAP): "scrap"}
 UNLISTED_CHILL_K_PER_KG_T = 2.0
 GROUP_CARBON_PERCENT = (0.06, 0.12, 0.19)
 
@@ -90,15 +91,11 @@ def read_treatment(heat: Heat, settings: CasobSettings) -> Treatment:
         elif family in ("addition", REHEAT):
             if sample.usable and sample.value > 0:
                 doses.append(_dose(sample, sample.value, settings))
-            elif not sample.usable and not _retracted(sample, heat):
+            elif not sample.usable and not heat.retracted(sample):
                 doses.append(_dose(sample, 0.0, settings))
                 unweighed.append(sample.time)
-    if blows := heat.all("oxygen"):
-        reheat_kg = heat.total(REHEAT)
-        unburnt_kg = reheat_kg - heat.total("oxygen") / settings.oxygen_nm3_per_kg
-        doses = sorted([*doses, Dose(blows[-1].time, "unburnt", unburnt_kg)])
     name = heat.text("grade")
-    grade = settings.grades.get(name or "")
+    grade = named(settings.grades, name or "")
     limits = _ranges(grade.limits if grade else {}, own_limits)
     carbon = limits["C"].aim if "C" in limits else 0.0
     return Treatment(
@@ -112,25 +109,33 @@ def read_treatment(heat: Heat, settings: CasobSettings) -> Treatment:
         attempts=tuple(attempts),
         oxygen_ppm=tuple(Reading(s.time, s.value) for s in heat.all("dissolved_oxygen")),
         analyses=analyses,
-        doses=tuple(doses),
+        doses=tuple(sorted([*doses, *_unmatched(heat, settings)], key=attrgetter("time"))),
         unweighed=tuple(unweighed),
     )
 
 
 def alloy_dose(time: float, name: str, kg: float, settings: CasobSettings) -> Dose:
-    material = settings.materials.get(name)
-    return Dose(time, "alloy", kg, name, material.chill if material else UNLISTED_CHILL_K_PER_KG_T)
+    """Under the material's name in the settings, however it was typed."""
+    if material := named(settings.materials, name):
+        known = next(known for known, one in settings.materials.items() if one is material)
+        return Dose(time, "alloy", kg, known, material.chill)
+    return Dose(time, "alloy", kg, name, UNLISTED_CHILL_K_PER_KG_T)
 
 
 def _dose(sample: Sample, kg: float, settings: CasobSettings) -> Dose:
-    if kind := DOSE_KINDS.get(sample.signal):
+    if kind := DOSE_KINDS.get(spelling(sample.signal)):
         return Dose(sample.time, kind, kg)
     return alloy_dose(sample.time, sample.signal.removeprefix("addition."), kg, settings)
 
 
-def _retracted(sample: Sample, heat: Heat) -> bool:
-    """Whether a bad dose takes back a good one, rather than being a dose of unknown size."""
-    return any(s.usable and (s.time, s.signal) == (sample.time, sample.signal) for s in heat.log)
+def _unmatched(heat: Heat, settings: CasobSettings) -> list[Dose]:
+    """Reheating Al beyond the oxygen stayed unburnt. Far more oxygen than Al is a reheat with no record."""
+    if not (blows := heat.all("oxygen")):
+        return []
+    recorded_kg, burnt_kg = heat.total(REHEAT), heat.total("oxygen") / settings.oxygen_nm3_per_kg
+    if burnt_kg > 1.3 * recorded_kg + 5:
+        return [Dose(blows[-1].time, "reheat", burnt_kg - recorded_kg)]
+    return [Dose(blows[-1].time, "unburnt", recorded_kg - burnt_kg)] if recorded_kg != burnt_kg else []
 
 
 def _ranges(of_grade: dict[str, Limits], of_heat: dict[str, dict[str, float]]) -> dict[str, Range]:

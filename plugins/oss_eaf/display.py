@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from oss_desktop.sdk import MINUTE_S, Advice, Curve, Display, Heat, Target
+from oss_desktop.sdk import MINUTE_S, Advice, Curve, Display, Heat, Target, counted
 from oss_eaf import limits
 from oss_eaf.settings import EafSettings, Grade
 from oss_eaf.stages import Melt, Stage, melt_at, probe_after, stages_of
@@ -87,4 +87,4 @@ def _facts(heat: Heat, stages: Sequence[Stage], melt: Melt, settings: EafSetting
         yield f"{melt.tonnes:.1f} t"
     if nm3 := heat.total("oxygen"):
         count = sum(bool(stage.blows) for stage in stages)
-        yield f"{nm3:g} Nm³ in {count} blow{'s' * (count != 1)}"
+        yield f"{nm3:g} Nm³ in {counted(count, 'blow')}"

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from oss_desktop.sdk import MINUTE_S, Quality
+from oss_desktop.sdk import MINUTE_S, Quality, counted, listed
 from oss_eaf.parameters import Scope
 from oss_eaf.physics import DEMAND
 from oss_eaf.settings import EafSettings, Grade
@@ -39,6 +39,17 @@ def why_sample(stages: Sequence[Stage], tonnes: float, now: float, settings: Eaf
     return None
 
 
+def why_no_grade(name: str | None, settings: EafSettings) -> str:
+    """A grade's aim is never guessed: blowing a steel to another's aim scraps it."""
+    known = listed(settings.grades)
+    if not name:
+        return f"The heat has no grade. Enter it ({known}), or have an engineer set assumed_grade."
+    return (
+        f"The grade {name} is not in the settings, which have {known}. "
+        "Correct it, or have an engineer add its carbon limits to the station's grades."
+    )
+
+
 def why_unknown(melt: Melt, scope: Scope) -> str | None:
     """Why the model cannot speak for this melt."""
     if math.isnan(melt.mass_kg):
@@ -68,7 +79,8 @@ def why_no_more(stages: Sequence[Stage], grade: Grade, settings: EafSettings) ->
         )
     if len(stages) > settings.most_blows:
         return (
-            f"The heat has had {len(stages) - 1} blows, the limit. Check the lance and call the metallurgist."
+            f"The heat has had {counted(len(stages) - 1, 'blow')}, the limit. "
+            "Check the lance and call the metallurgist."
         )
     return None
 

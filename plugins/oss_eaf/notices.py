@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 
-from oss_desktop.sdk import Prediction
+from oss_desktop.sdk import Prediction, chance
 from oss_eaf.methods.forecast import Outlook
 from oss_eaf.review import ending
 from oss_eaf.settings import Grade
@@ -27,10 +27,17 @@ NOTICEABLE_NM3_T = 0.05
 def for_dose(melt: Melt, grade: Grade, chances: Mapping[str, float]) -> tuple[str, ...]:
     silicon = melt.analysis.get("Si", 0.0)
     burn = f"{melt.carbon - grade.aim:.3f}% C" + (f" and {silicon:.2f}% Si" if silicon >= 0.02 else "")
-    over, under, on_aim, again = (f"{chances[name]:.0%}" for name in CHANCES)
+    over, under, on_aim, again = (chance(chances[name]) for name in CHANCES)
     return (
         f"{burn} to burn in {melt.tonnes:.1f} t.",
-        f"On aim {on_aim}, another blow {again}, under aim {under}, overblown {over}.",
+        f"On aim: {on_aim}. Another blow: {again}. Under aim: {under}. Overblown: {over}.",
+    )
+
+
+def for_check(carbon: float, above: float) -> str:
+    return (
+        f"Carbon reads {carbon:.3f}%, at the top of the aim, with a {chance(above)} chance that the bath "
+        "is above it. Blow no more, and take a second sample."
     )
 
 

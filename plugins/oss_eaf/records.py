@@ -48,18 +48,14 @@ def record_at(heat: Heat, stages: Sequence[Stage], index: int) -> Record:
     """Of a stage that has another after it."""
     stage, result = stages[index], stages[index + 1].samples[0]
     ends = {blow.end for blow in stage.blows}
-    arrivals: dict[tuple[float, str], float] = {}
-    for s in heat.log:
-        is_result = s.time == result.time and s.signal == result.signal
-        if s.usable and (is_result or (s.signal == "oxygen" and s.time in ends)):
-            arrivals.setdefault((s.time, s.signal), s.known_at)
+    parts = (result, *(dose for dose in heat.all("oxygen") if dose.time in ends))
     return Record(
         melt_at(heat, stages, index),
         stage.nm3,
         stages[index + 1].carbon(0),
         probe_after(heat, stages, index),
         stage.blows[-1].end,
-        max(arrivals.values(), default=result.known_at),
+        max(map(heat.first_known, parts)),
     )
 
 

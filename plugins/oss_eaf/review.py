@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Literal
 
-from oss_desktop.sdk import TRUTH, Action, Check, Heat, Outcome, Review
+from oss_desktop.sdk import TRUTH, Action, Check, Heat, Outcome, Review, counted
 from oss_eaf.records import records_of
 from oss_eaf.settings import Grade
 from oss_eaf.stages import melt_at, probe_after, stages_of
@@ -62,8 +62,8 @@ def outcome(review: Review) -> Outcome:
         "all_in_range": 100.0 * (success and not high),
     }
     why = (
-        f"Carbon ended at {carbon:.3f}% against {grade.carbon_low:g}-{grade.carbon_high:g}%, "
-        f"after {blows:g} blow{'s' * (blows != 1)}."
+        f"Carbon ended at {carbon:.3f}% against {grade.carbon_low:g} to {grade.carbon_high:g}%, "
+        f"after {counted(blows, 'blow')}."
     )
     if high:
         why += f" Above the limit: {', '.join(high)}."

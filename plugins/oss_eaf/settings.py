@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from oss_desktop.sdk import Settings
+from oss_desktop.sdk import Settings, named, spelling
 
 
 class Grade(Settings):
@@ -58,18 +58,20 @@ class EafSettings(Settings):
     overblow_cost: float = Field(
         default=4.0, ge=1, le=100, title="Cost of an overblow (ending under aim costs 1)"
     )
+    resample_chance: float = Field(
+        default=0.2, ge=0.05, le=1, title="Chance of being above aim that calls for a second sample"
+    )
 
     @model_validator(mode="after")
     def _grades_are_distinct_and_known(self) -> Self:
-        if len(set(map(_spelling, self.grades))) < len(self.grades):
+        if len(set(map(spelling, self.grades))) < len(self.grades):
             raise ValueError("two grades differ only in case or spaces")
         if self.assumed_grade and self.grade(self.assumed_grade) is None:
             raise ValueError("assumed_grade must be one of the grades")
         return self
 
     def grade(self, name: str | None) -> Grade | None:
-        wanted = _spelling(name or self.assumed_grade)
-        return next((grade for known, grade in self.grades.items() if _spelling(known) == wanted), None)
+        return named(self.grades, name or self.assumed_grade)
 
 
 class BaselineOptions(Settings):
@@ -87,7 +89,3 @@ class PaperOptions(Settings):
     alpha: float = Field(default=0.1, gt=0, le=1, title="Step size on the twin and on new heats")
     gamma: float = Field(default=0.9, gt=0, le=1, title="Discount on the twin and on new heats")
     visit_floor: int = Field(default=10, ge=1, title="Visits before an action is trusted")
-
-
-def _spelling(name: str) -> str:
-    return "".join(name.split()).casefold()

@@ -132,7 +132,7 @@ def _blows(heat: Heat) -> list[Blow]:
                 lance_on = awaits_amount = True
             elif lance_on and not sample.value:
                 blows[-1], lance_on = replace(blows[-1], end=sample.time), False
-        elif sample.signal == "oxygen" and sample.value != 0 and not _retracted(heat, sample):
+        elif sample.signal == "oxygen" and sample.value != 0 and not heat.retracted(sample):
             nm3 = sample.value if sample.usable else math.nan
             if awaits_amount:
                 blows[-1] = replace(blows[-1], end=min(blows[-1].end, sample.time), nm3=nm3)
@@ -144,13 +144,6 @@ def _blows(heat: Heat) -> list[Blow]:
         elif sample.signal == CARBON and not lance_on:
             awaits_amount = awaits_amount and sample.time == blows[-1].end
     return blows
-
-
-def _retracted(heat: Heat, sample: Sample) -> bool:
-    """Taken back after it was reported, as opposed to a blow whose measurement failed."""
-    return not sample.usable and any(
-        s.usable and s.time == sample.time and s.signal == sample.signal for s in heat.log
-    )
 
 
 def _with_start(blow: Blow, stage: Stage, flow_nm3_min: float) -> Blow:

@@ -39,9 +39,7 @@ class EafTracker:
             for record in records_of(heat, stages_of(heat, self._settings.oxygen_flow_nm3_min)):
                 if record.fault or limits.why_unknown(record.melt, self._model.scope):
                     continue
-                if record.probe and known.now == max(
-                    record.known_at, _probe_arrival(heat, record.probe.time)
-                ):
+                if record.probe and known.now == max(record.known_at, heat.first_known(record.probe)):
                     self.learned = self._model.forecaster.after_probe(self.learned, record)
                 if known.now == record.known_at:
                     self.learned = self._model.forecaster.after_carbon(self.learned, record)
@@ -83,11 +81,9 @@ class EafTracker:
                 return replace(advice, abstained="That much oxygen is beyond the limits for this heat.")
             return replace(advice, action=trying)
         if grade is None:
-            name = heat.text("grade")
-            unknown = f"The grade {name} is not in the settings. Correct it, or have its limits added."
-            return self._as_it_is(melt, abstained=unknown if name else "The heat has no grade. Enter it.")
+            return self._as_it_is(melt, abstained=limits.why_no_grade(heat.text("grade"), self._settings))
         if melt.carbon <= grade.carbon_high:
-            return self._finished(melt, grade)
+            return self._at_aim(stage, melt, grade)
         if outlook is None or (unknown := limits.why_no_more(stages, grade, self._settings)):
             return self._as_it_is(melt, abstained=unknown)
         return self._dosed(outlook, grade)
@@ -152,15 +148,15 @@ class EafTracker:
         figures = {"blown_nm3": blown}
         if math.isnan(planned):
             reason = "Oxygen is being blown, with no advised dose to count down. Take a sample after it."
-            return Advice(action=Action("wait", 1.0, "min"), reasons=(reason,), figures=figures)
-        left_min = (planned - blown) / flow
+            return Advice(action=Action.wait(MINUTE_S), reasons=(reason,), figures=figures)
+        left_s = (planned - blown) / flow * MINUTE_S
         advice = _result(outlook, earlier + max(planned, blown), grade) if outlook else Advice()
         reason = f"Blowing: about {blown:.0f} of {planned:g} Nm³ are in."
         return replace(
             advice,
-            action=Action("wait", max(round(left_min, 1), 0.1), "min"),
+            action=Action.wait(left_s),
             plan=(Action("sample"),),
-            reasons=(reason if left_min > 0 else "The dose is in. Stop the oxygen.",),
+            reasons=(reason if left_s > 0 else "The dose is in. Stop the oxygen.",),
             figures={**advice.figures, **figures, "planned_nm3": max(planned, 0.0)},
         )
 
@@ -178,8 +174,13 @@ class EafTracker:
         action = self._dosed(outlook, grade).action
         return action.amount if action and action.amount else math.nan
 
-    def _finished(self, melt: Melt, grade: Grade) -> Advice:
-        advice = self._as_it_is(melt)
+    def _at_aim(self, stage: Stage, melt: Melt, grade: Grade) -> Advice:
+        """When dosing for risk, a blow's result that may be the laboratory's error is checked once."""
+        advice, model = self._as_it_is(melt), self._model
+        above = float(model.forecaster.chance_above(grade.carbon_high, melt.carbon))
+        unchecked = not melt.first and len(stage.samples) == 1
+        if unchecked and not (model.agent or model.fixed_nm3) and above > self._settings.resample_chance:
+            return replace(advice, action=Action("sample"), reasons=(notices.for_check(melt.carbon, above),))
         near = advice.predictions[0].high > grade.carbon_high
         return replace(
             advice,
@@ -198,12 +199,8 @@ class EafTracker:
             half = self.learned.temperature.half_width(
                 heating.spread(melt, 0.0) if melt.unprobed_nm3 else heating.PROBE_K
             )
-            predictions.append(Prediction("temperature", value, value - half, value + half, "°C"))
+            predictions.append(Prediction.around("temperature", value, half, "°C"))
         return Advice(tuple(predictions), abstained=abstained)
-
-
-def _probe_arrival(heat: Heat, probed_at: float) -> float:
-    return min(s.known_at for s in heat.log if s.time == probed_at and s.signal == "temperature")
 
 
 def _result(outlook: Outlook, nm3: float, grade: Grade | None) -> Advice:

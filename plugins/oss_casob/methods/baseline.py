@@ -59,12 +59,12 @@ def choose(situation: Situation) -> Step | None:
         return waiting
     rules = []
     if excess < -0.6 * window:
-        rules.append((temperature_dose(situation, -excess), f"It would leave {-excess:.0f} K too cold."))
+        rules.append((temperature_dose(situation, -excess), f"It would leave {-excess:.0f} °C too cold."))
     rules.append((alloy(situation), "Some elements are below their aims."))
     if limits and aluminium and aluminium.value < (limits.low + limits.aim) / 2:
         rules.append((aluminium_dose(situation, limits.aim - aluminium.value), "Al is low."))
     if excess > 0.6 * window:
-        rules.append((temperature_dose(situation, -excess), f"It would leave {excess:.0f} K too hot."))
+        rules.append((temperature_dose(situation, -excess), f"It would leave {excess:.0f} °C too hot."))
     for wanted, why in rules:
         dose = within_limits(situation, wanted)
         if dose and (fits(situation, dose, situation.now) or dose.name == "alloy" or abs(excess) > window):

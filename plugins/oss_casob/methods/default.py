@@ -8,12 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from oss_casob import physics
-from oss_casob.balances import (
-    ALUMINIUM_CAUSES,
-    TEMPERATURE_CAUSES,
-    Balances,
-    Cause,
-)
+from oss_casob.balances import ALUMINIUM_CAUSES, TEMPERATURE_CAUSES, Balances, Cause
 from oss_casob.composition import change_between
 from oss_casob.filtering import Evidence, Law
 from oss_casob.methods.likelihood import Fitted, first_guess, fit_law

@@ -16,6 +16,8 @@ PROBE_GAP_MIN = 6.5
 SLACK_MIN = 1.5  # probes and doses often take longer than the history's promptest
 ON_COURSE_SIGMAS = 0.35
 FRESH_MIN = 2.5
+BLIND_AIM = 0.65  # of Al's range: it only fades, so an unknown fade leaves it low, not high
+NOISY_SHARE = 1 / 3  # of the window: past this error, two probes together beat two apart
 
 
 def choose(situation: Situation) -> Step | None:
@@ -31,15 +33,17 @@ def _before_last_probe(situation: Situation) -> Step | None:
         return None
     if step := _early_dose(situation):
         after = situation.after(step.action)
-        if probe_ready_at(after) <= _last_probe_at(after) + (SLACK_MIN + 1) * MINUTE_S:
+        if probe_ready_at(after) <= _last_probe_at(after) + MINUTE_S / 2:
             return step
     last = _last_probe_at(situation)
     time, why = last, "A last probe, as late as still leaves time for a trim."
     if probes_left > 1:
         time = last - (probes_left - 1) * PROBE_GAP_MIN * MINUTE_S
-        if time < max(ready - MINUTE_S, situation.probes[-1] + PROBE_GAP_MIN * MINUTE_S):
-            time = last - settings.probe_min * MINUTE_S
         why = "A probe shows how fast this ladle cools and what the doses did."
+        noisy = situation.plant.temperature.noise[0] > (NOISY_SHARE * settings.window_k) ** 2
+        if noisy or time < max(ready - MINUTE_S, situation.probes[-1] + PROBE_GAP_MIN * MINUTE_S):
+            time = last - (probes_left - 1) * (settings.probe_min + 1) * MINUTE_S
+            why = "One of two late probes, which together say more than one."
     time = max(time, ready)
     if time > last + MINUTE_S / 2 and time - situation.probes[-1] < FRESH_MIN * MINUTE_S:
         return None
@@ -103,7 +107,7 @@ def _after_last_probe(situation: Situation) -> Step | None:
 def _temperature(situation: Situation, change_k: float, early: bool) -> Step | None:
     dose = within_limits(situation, temperature_dose(situation, change_k))
     excess = situation.excess_k.value
-    why = f"Left alone it would leave {abs(excess):.0f} K too {'hot' if excess > 0 else 'cold'}."
+    why = f"Left alone it would leave {abs(excess):.0f} °C too {'hot' if excess > 0 else 'cold'}."
     rest = " This is the sure part; the rest follows a probe." if early else ""
     return Step(situation.now, dose, why + rest) if dose else None
 
@@ -132,10 +136,10 @@ def _aluminium(situation: Situation, early: bool) -> Step | None:
         goal = min(max(limits.aim, low), high)
     else:  # Al cannot be taken out again, so with a probe to come it is better to be short
         probed = early and situation.treatment.oxygen_ppm
-        goal = max(high, limits.low) if probed else (limits.low + limits.high) / 2
+        goal = max(high, limits.low) if probed else limits.low + BLIND_AIM * (limits.high - limits.low)
     wanted = leaving.value < low or (early and leaving.value < (limits.low + limits.aim) / 2)
     if not wanted or goal - leaving.value < (0.004 if early else max(0.002, leaving.sigma / 2)):
         return None
     dose = within_limits(situation, aluminium_dose(situation, goal - leaving.value))
-    why = f"Al would leave at {max(leaving.value, 0):.3f} %; its minimum is {limits.low:g} %."
+    why = f"Al would leave at {max(leaving.value, 0):.3f}%; its minimum is {limits.low:g}%."
     return Step(situation.now, dose, why) if dose else None

@@ -11,14 +11,14 @@ from oss_casob.methods.episodes import Episode, episode
 from oss_casob.methods.paper_policy import PaperParameters
 from oss_casob.methods.survey import calibrated, survey
 from oss_casob.settings import PaperOptions
-from oss_desktop.learning.qlearning import END, NO_ACTION, QTable, Steps, converge
-from oss_desktop.sdk import Fit, HeatMap, Line, Plot, Refusal, Table, Training
+from oss_desktop.learning.qlearning import END, NO_ACTION, QTable, Steps, converge, convergence_plot
+from oss_desktop.sdk import Fit, HeatMap, Refusal, Table, Training
 
 LOWEST_RETURN = 2 * mdp.WRONG_COMPOSITION
 
 
 def train(training: Training) -> Fit:
-    options: PaperOptions = training.options or PaperOptions()
+    options: PaperOptions = training.options
     training.progress(0.05, "Cleaning the heats")
     found = survey(training)
     training.progress(0.6, "Building episodes")
@@ -37,11 +37,9 @@ def train(training: Training) -> Fit:
         )
     training.progress(0.8, "Q-learning")
     table, changes = converge(table, steps, options.alpha, options.gamma, options.tolerance)
-    sweeps = np.arange(1.0, len(changes) + 1)
-    line = Line("Largest change", sweeps, np.maximum(changes, 1e-9))
     figures = (
         _agreement(table, steps, len(training.heats), len(episodes)),
-        Plot("Convergence", "Sweep", "Largest change in Q", (line,), log_y=True),
+        convergence_plot(changes),
         _policy_map(table),
         _q_table(table),
     )
@@ -84,7 +82,7 @@ def _policy_map(table: QTable) -> HeatMap:
     means = np.where(visits > 0, totals / np.maximum(visits, 1), np.nan)
     rows = ("< -20", "-20 to -10", "-10 to -2", "±2", "2 to 10", "10 to 20", "20 to 30", "30 to 40", "≥ 40")
     titles = tuple(map(mdp.action_title, range(len(mdp.ACTIONS))))
-    return HeatMap("Action values by temperature difference (K)", "Mean Q", rows, titles, means)
+    return HeatMap("Action values by temperature difference (°C)", "Mean Q", rows, titles, means)
 
 
 def _q_table(table: QTable) -> Table:

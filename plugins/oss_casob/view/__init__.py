@@ -1,12 +1,10 @@
 """The CAS-OB view: the clock, the temperature against its window, the oxygen and the elements."""
 
-from PySide6.QtWidgets import QVBoxLayout
-
 from oss_casob.state import CasobState
 from oss_casob.view.clock import Clock
 from oss_casob.view.elements import Elements
 from oss_desktop.sdk import Scene
-from oss_desktop.widgets import RangeBar, StateView, duration, row
+from oss_desktop.widgets import RangeBar, StateView, column, duration, row
 
 
 class CasobView(StateView):
@@ -16,13 +14,11 @@ class CasobView(StateView):
         self.present = RangeBar("Now", "°C", 0)
         self.leaving = RangeBar("Leaving", "°C", 0)
         self.oxygen = RangeBar("[O]", "ppm", 1)
-        bars = row(self.present, self.leaving, self.oxygen)
-        bars.setSpacing(16)
-        layout = QVBoxLayout(self)
+        layout = column(self.clock, row(self.present, self.leaving, self.oxygen, spacing=16), self.elements)
         layout.setContentsMargins(6, 4, 6, 4)
-        layout.addWidget(self.clock, 2)
-        layout.addLayout(bars, 1)
-        layout.addWidget(self.elements, 6)
+        for place, stretch in enumerate((2, 1, 6)):
+            layout.setStretch(place, stretch)
+        self.setLayout(layout)
 
     def show_scene(self, scene: Scene) -> None:
         super().show_scene(scene)

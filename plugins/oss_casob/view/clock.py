@@ -2,19 +2,18 @@
 
 from datetime import UTC, tzinfo
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QRectF
 
 from oss_casob.state import CasobState
 from oss_desktop.sdk import MINUTE_S
-from oss_desktop.widgets import clock, theme
+from oss_desktop.widgets import RIGHT, Drawing, Pen, clock, theme
 
 STEP_WORDS = {"measure": "probe", "aluminium": "Al"}
-_ALIGN = Qt.AlignmentFlag
 
 
-class Clock(QWidget):
+class Clock(Drawing):
+    design_size = (360, 60)
+
     def __init__(self) -> None:
         super().__init__()
         self._state: CasobState | None = None
@@ -36,37 +35,25 @@ class Clock(QWidget):
         minutes = (self._state.departure - self._now) / MINUTE_S
         return f"{max(minutes, 0):.0f} min left" if minutes > -1 else f"{-minutes:.0f} min past its time"
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        colours, state, unit = theme.colours(), self._state, self.height() / 60
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            heading = QRectF(0, 0, self.width(), 24 * unit)
-            painter.setFont(theme.font(18 * unit, bold=True))
-            painter.setPen(colours.text if state else colours.muted)
-            painter.drawText(heading, _ALIGN.AlignLeft | _ALIGN.AlignVCenter, self.text())
-            if state is None or state.departure is None:
-                return
-            painter.setFont(theme.font(12 * unit))
-            painter.setPen(colours.muted)
-            planned = f"Departure {clock(state.departure, self._zone, '%H:%M')}"
-            painter.drawText(heading, _ALIGN.AlignRight | _ALIGN.AlignVCenter, planned)
-            span = max(state.departure - state.arrived, *(time - state.arrived for time, _ in state.steps), 1)
-            bar = QRectF(0, 29 * unit, self.width(), 7 * unit)
+    def draw(self, pen: Pen, box: QRectF) -> None:
+        colours, state, heading = theme.colours(), self._state, QRectF(0, 0, box.width(), 24)
+        pen.write(heading, self.text(), colour=colours.text if state else None, pixels=18, bold=True)
+        if state is None or state.departure is None:
+            return
+        pen.write(heading, f"Departure {clock(state.departure, self._zone, '%H:%M')}", RIGHT)
+        span = max(state.departure - state.arrived, *(time - state.arrived for time, _ in state.steps), 1)
+        bar = QRectF(0, 29, box.width(), 7)
 
-            def place(time: float) -> float:
-                return bar.width() * min(max((time - state.arrived) / span, 0), 1)
+        def place(time: float) -> float:
+            return bar.width() * min(max((time - state.arrived) / span, 0), 1)
 
-            painter.fillRect(bar, colours.grid)
-            painter.fillRect(QRectF(0, bar.top(), place(self._now), bar.height()), colours.equipment)
-            painter.setBrush(colours.accent)
-            free = 0.0
-            for time, name in state.steps:
-                word = STEP_WORDS.get(name, name)
-                width = painter.fontMetrics().horizontalAdvance(word)
-                left = min(max(place(time) - width / 2, free), self.width() - width)
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.drawEllipse(QPointF(max(place(time), 5 * unit), bar.center().y()), 5 * unit, 5 * unit)
-                if left >= free:
-                    painter.setPen(colours.muted)
-                    painter.drawText(QPointF(left, 53 * unit), word)
-                    free = left + width + 6
+        pen.fillRect(bar, colours.grid)
+        pen.fillRect(QRectF(0, bar.top(), place(self._now), bar.height()), colours.equipment)
+        free = 0.0
+        for time, name in state.steps:
+            word = STEP_WORDS.get(name, name)
+            width = pen.fontMetrics().horizontalAdvance(word) + 2
+            left = min(max(place(time) - width / 2, free), box.width() - width)
+            pen.dot((min(max(place(time), 5), box.width() - 5), bar.center().y()), 5, colours.accent)
+            if left >= free:
+                free = left + pen.write(QRectF(left, 41, width, 16), word) + 6

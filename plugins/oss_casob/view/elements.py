@@ -2,15 +2,13 @@
 
 import math
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QRectF
 
 from oss_casob.state import ElementState
-from oss_desktop.widgets import theme
+from oss_desktop.sdk.digits import number
+from oss_desktop.widgets import LEFT, RIGHT, Drawing, Pen, theme
 
 COLUMNS = 4
-_ALIGN = Qt.AlignmentFlag
 
 
 def fault(element: ElementState) -> str:
@@ -19,7 +17,7 @@ def fault(element: ElementState) -> str:
     return "high" if element.percent > element.high else "low"
 
 
-class Elements(QWidget):
+class Elements(Drawing):
     def __init__(self) -> None:
         super().__init__()
         self.shown: tuple[ElementState, ...] = ()
@@ -32,46 +30,33 @@ class Elements(QWidget):
             self.setAccessibleName(f"Composition: {', '.join(faults) or 'nothing outside its limits'}")
             self.update()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def draw(self, pen: Pen, box: QRectF) -> None:
         if not self.shown:
             return
         rows = max(math.ceil(len(self.shown) / COLUMNS), 4)
-        width, height = (self.width() + 16) / COLUMNS, self.height() / (rows + 0.55)
+        width, height = (box.width() + 16) / COLUMNS, box.height() / (rows + 0.55)
         size = min(max(min(height / 2.9, width / 11), 10), 20)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(theme.font(size))
-            painter.setPen(theme.colours().muted)
-            heading = QRectF(0, 0, self.width(), 0.55 * height)
-            painter.drawText(heading, _ALIGN.AlignLeft, "Composition (%)")
-            painter.drawText(heading, _ALIGN.AlignRight, "● confirmed   ○ assumed")
-            for index, element in enumerate(self.shown):
-                row, column = divmod(index, COLUMNS)
-                _paint(
-                    painter, element, QRectF(column * width, (row + 0.55) * height, width - 16, height), size
-                )
+        heading = QRectF(0, 0, box.width(), 1.35 * size)
+        pen.write(heading, "Composition (%)", pixels=size)
+        pen.write(heading, "● confirmed · ○ assumed", RIGHT, pixels=size)
+        for index, element in enumerate(self.shown):
+            row, column = divmod(index, COLUMNS)
+            _draw(pen, element, QRectF(column * width, (row + 0.55) * height, width - 16, height), size)
 
 
-def _paint(painter: QPainter, element: ElementState, cell: QRectF, size: float) -> None:
+def _draw(pen: Pen, element: ElementState, cell: QRectF, size: float) -> None:
     colours, word = theme.colours(), fault(element)
     ink = colours.medium if word else colours.text
     line = QRectF(cell.left(), cell.top(), cell.width(), size * 1.35)
-    painter.setFont(theme.font(size, bold=bool(word)))
-    painter.setPen(ink if word else colours.muted)
-    title = f"{element.name} {theme.SHAPES['medium']}{word}" if word else element.name
-    painter.drawText(line, _ALIGN.AlignLeft, title)
-    painter.setPen(ink)
+    title = f"{element.name} {theme.SHAPES['medium']} {word}" if word else element.name
     decimals = 2 if element.low >= 0.1 else 4 if element.high < 0.01 else 3
-    painter.drawText(
-        line, _ALIGN.AlignRight, "–" if element.percent is None else f"{element.percent:.{decimals}f}"
-    )
+    pen.write(line, title, LEFT, ink if word else None, size, bool(word))
+    pen.write(line, number(element.percent, decimals), RIGHT, ink, size, bool(word))
     bar = QRectF(cell.left(), line.bottom() + 3, cell.width(), size * 0.45)
     start = 0.25 if element.low else 0.0  # the share of the bar below the minimum
-    painter.fillRect(bar, colours.grid)
-    painter.fillRect(bar.adjusted(start * bar.width(), 0, -0.25 * bar.width(), 0), colours.target)
+    pen.fillRect(bar, colours.grid)
+    pen.fillRect(bar.adjusted(start * bar.width(), 0, -0.25 * bar.width(), 0), colours.target)
     if element.percent is not None:
         span = (element.high if math.isfinite(element.high) else 2 * element.low) - element.low or 1.0
         share = min(max(start + (0.75 - start) * (element.percent - element.low) / span, 0.04), 0.96)
-        painter.setPen(QPen(ink, 1.5))
-        painter.setBrush(ink if element.confirmed else colours.panel)
-        painter.drawEllipse(QPointF(bar.left() + share * bar.width(), bar.center().y()), size / 3, size / 3)
+        pen.dot((bar.left() + share * bar.width(), bar.center().y()), size / 3, ink, not element.confirmed)

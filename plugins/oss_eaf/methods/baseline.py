@@ -16,7 +16,7 @@ TRIM_SHARE = 0.1  # of the first blow, for a history without second blows
 
 def train(training: Training) -> Fit:
     lessons = Lessons.of(training)
-    parameters = lessons.parameters(_unfitted)
+    parameters, _ = lessons.parameters(_unfitted)
     firsts = [record.nm3 for record in lessons.records if record.melt.first]
     laters = [record.nm3 for record in lessons.records if not record.melt.first]
     first = training.options.first_blow_nm3 or median(firsts or laters)
@@ -24,7 +24,7 @@ def train(training: Training) -> Fit:
     return Fit(replace(parameters, fixed_nm3=(first, later)), lessons.figures(), lessons.inferred)
 
 
-def _unfitted(records: Sequence[Record]) -> tuple[Forecaster, Drift]:
+def _unfitted(records: Sequence[Record]) -> tuple[Forecaster, list[Drift]]:
     balance = fitting.textbook(records)
     forecaster = Forecaster(balance, heating.fitted([], balance.usual.mean[1, :3]), follows=False)
-    return forecaster, Drift(size=0.0, memory=1.0, heat_s=1.0, time=0.0, variance=0.0)
+    return forecaster, [Drift(size=0.0, memory=1.0, heat_s=1.0, time=0.0, variance=0.0)]

@@ -19,18 +19,18 @@ def train(training: Training) -> Fit:
     training.progress(0.0, "Reading the blows")
     lessons = Lessons.of(training)
     training.progress(0.3, "Fitting the oxygen balance")
-    parameters = lessons.parameters(fit_forecaster)
-    return Fit(parameters, (*_figures(lessons.records), *lessons.figures()), lessons.inferred)
+    parameters, path = lessons.parameters(fit_forecaster)
+    figures = _figures(parameters.forecaster.balance, path, lessons.records)
+    return Fit(parameters, (*figures, *lessons.figures()), lessons.inferred)
 
 
-def fit_forecaster(records: Sequence[Record]) -> tuple[Forecaster, Drift]:
+def fit_forecaster(records: Sequence[Record]) -> tuple[Forecaster, list[Drift]]:
     balance, path = fitting.fitted(records)
     as_usual = [replace(r, nm3=r.nm3 * (1 + drift.level)) for r, drift in zip(records, path, strict=False)]
-    return Forecaster(balance, heating.fitted(as_usual, balance.usual.mean[1, :3])), path[-1]
+    return Forecaster(balance, heating.fitted(as_usual, balance.usual.mean[1, :3])), path
 
 
-def _figures(records: Sequence[Record]) -> tuple[Figure, ...]:
-    balance, path = fitting.fitted(records)
+def _figures(balance: Balance, path: Sequence[Drift], records: Sequence[Record]) -> tuple[Figure, ...]:
     carbon = np.linspace(0.05, 1.2, 116)
     shares = tuple(
         Line(label, carbon, 100 * DEMAND["C"] / curve.slope(carbon))

@@ -1,7 +1,7 @@
 """Follows the lance's efficiency from heat to heat, with a Kalman filter."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -45,9 +45,8 @@ class Drift:
         weight = min(dose / 5, 1.0)  # a trim says little about the lance
         lean = self.lean + 0.2 * weight * (surprise - self.lean)
         variance = self.variance * noise / total + weight * SHIFT_VARIANCE * (abs(lean) > SHIFT_SEEN_AT)
-        return replace(
-            self, level=min(max(level, -LARGEST_DRIFT), LARGEST_DRIFT), variance=variance, lean=lean
-        )
+        level = min(max(level, -LARGEST_DRIFT), LARGEST_DRIFT)
+        return Drift(self.size, self.memory, self.heat_s, self.time, variance, level, lean)
 
 
 def likeliest(time: Floats, first: Floats, dose: Floats, gain: Floats, noise: Floats) -> list[Drift]:

@@ -43,6 +43,10 @@ class Forecaster:
     heating: heating.Heating
     follows: bool = True
 
+    def chance_above(self, carbon: float, sampled: Amount) -> Amount:
+        """That the bath holds more than `carbon`, when a sample near it read `sampled`."""
+        return chance_below((sampled - carbon) / self.balance.lab_half_width(carbon))
+
     def after_carbon(self, learned: Learned, record: Record) -> Learned:
         outlook = Outlook(self, learned, record.melt, record.time)
         error, dose = outlook.error(record), record.nm3 / record.melt.tonnes
@@ -113,7 +117,7 @@ class Outlook:
         if math.isnan(temperature):
             return (carbon,)
         half = self._probes.half_width(heating.spread(self.melt, nm3))
-        return carbon, Prediction("temperature", temperature, temperature - half, temperature + half, "°C")
+        return carbon, Prediction.around("temperature", temperature, half, "°C")
 
     def chances_below(self, carbons: Floats, nm3: Amount, half_width: float) -> Floats:
         """That the next sample shows less than each content. A column of doses gives a row for each."""

@@ -1,7 +1,7 @@
 """What every method first takes from a history: clean records, the furnace's size, a calibrated forecast."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -22,9 +22,9 @@ from oss_eaf.stages import Stage, stages_of
 FEWEST_RECORDS = 10
 MOST_RECORDS = 2000  # older doses tell of another lining and lance
 MOST_LISTED = 500
-UNPROVEN = np.linspace(-3.0, 3.0, 12)  # errors that keep an interval wide until real ones outnumber them
+UNPROVEN = Calibrator.cautious((), 1.7)
 
-Fitter = Callable[[Sequence[Record]], tuple[Forecaster, Drift]]
+Fitter = Callable[[Sequence[Record]], tuple[Forecaster, list[Drift]]]
 
 
 class Logged(NamedTuple):
@@ -55,11 +55,10 @@ class Lessons:
         )
         records = sorted(sound, key=lambda record: record.time)[-MOST_RECORDS:]
         inferred = _inferred(training, heats, records)
-        unset = {k: v for k, v in inferred.items() if k not in training.settings.model_fields_set}
-        return cls(heats, records, training.settings.model_copy(update=unset), inferred)
+        return cls(heats, records, training.settings_with(inferred), inferred)
 
-    def parameters(self, fit: Fitter) -> Parameters:
-        """The forecast, with intervals from doses that came after those that it was fitted on."""
+    def parameters(self, fit: Fitter) -> tuple[Parameters, list[Drift]]:
+        """The forecast, with intervals from later doses than its fit, and the lance's drift at each dose."""
         if len(self.records) < FEWEST_RECORDS:
             defects = Counter(logged.defect for logged in self.heats if logged.defect).most_common(1)
             raise Refusal(
@@ -70,8 +69,8 @@ class Lessons:
             )
         carbon, temperature = [], []
         for earlier, later in forward_folds(len(self.records), first=0.4):
-            forecaster, drift = fit(self.records[earlier])
-            learned = Learned(drift, *[Calibrator.of(UNPROVEN)] * 3)
+            forecaster, path = fit(self.records[earlier])
+            learned = Learned(path[-1], UNPROVEN, UNPROVEN, UNPROVEN)
             for record in self.records[later]:
                 outlook = Outlook(forecaster, learned, record.melt, record.time)
                 carbon.append(outlook.error(record) / outlook.spread(record.nm3))
@@ -79,11 +78,12 @@ class Lessons:
                     outlook.temperature_error(record) / heating.spread(record.melt, record.nm3)
                 )
                 learned = forecaster.after_carbon(learned, record)
-        forecaster, drift = fit(self.records)
-        learned = Learned(drift, _calibrator(carbon), _calibrator(carbon), _calibrator(temperature))
+        forecaster, path = fit(self.records)
+        widths = (Calibrator.cautious(errors, rate=0.02) for errors in (carbon, carbon, temperature))
         masses, carbons = np.array([(r.melt.mass_kg, r.melt.carbon) for r in self.records]).T
         lightest, heaviest = np.quantile(masses, [0.01, 0.99]).tolist()
-        return Parameters(forecaster, learned, Scope(lightest, heaviest, float(np.quantile(carbons, 0.99))))
+        scope = Scope(lightest, heaviest, float(np.quantile(carbons, 0.99)))
+        return Parameters(forecaster, Learned(path[-1], *widths), scope), path
 
     def figures(self) -> tuple[Figure, ...]:
         ends = Counter(
@@ -95,16 +95,18 @@ class Lessons:
         rejected = [(logged.heat.id, logged.defect) for logged in self.heats if logged.defect]
         note = f"{len(rejected)} of {len(self.heats)} heats have a defective record."
         return (
+            *self._unknown_grades(),
             Bars(
                 "Outcomes in the history", "% of heats", ENDINGS, shares, "By the sample after the last blow."
             ),
             Table("Defective heats", ("Heat", "Reason"), tuple(rejected[:MOST_LISTED]), note),
         )
 
-
-def _calibrator(errors: Sequence[float]) -> Calibrator:
-    real = [error for error in errors if np.isfinite(error)]
-    return Calibrator.of([*(UNPROVEN if len(real) < 2 * len(UNPROVEN) else ()), *real], rate=0.02)
+    def _unknown_grades(self) -> Iterator[Table]:
+        names = (logged.heat.text("grade") for logged in self.heats)
+        if counts := Counter(name or "(none)" for name in names if self.settings.grade(name) is None):
+            note = "Their blows were learned from. To get doses for them, add them to the setting grades."
+            yield Table("Grades that get no dose", ("Grade", "Heats"), tuple(counts.most_common(50)), note)
 
 
 def _inferred(training: Training, heats: Sequence[Logged], records: Sequence[Record]) -> dict[str, Any]:

@@ -5,20 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from oss_desktop.learning.qlearning import NO_ACTION, Ints, QTable
-from oss_desktop.sdk import Figure, Floats, HeatMap, Line, Plot, Table
+from oss_desktop.sdk import Figure, Floats, HeatMap, Line, Plot, Table, counted
 from oss_eaf.methods import mdp
 from oss_eaf.methods.practice import Played
 
 MOST_STATES = 14
 LEGEND = "States spell C, P, S, H and O: T target, C close, F far (for H: not measured)."
-
-
-def convergence(changes: Floats, name: str) -> Plot:
-    line = Line("Largest change", np.arange(1.0, len(changes) + 1), np.maximum(changes, 1e-12))
-    note = f"{len(changes)} sweeps of the history."
-    return Plot(
-        f"Convergence: {name} heats", "Sweep", "Largest change of a Q-value", (line,), note, log_y=True
-    )
 
 
 def values(learned: QTable, size: int, name: str) -> HeatMap:
@@ -69,7 +61,9 @@ def changes(before: Sequence[QTable], after: Sequence[QTable], heats: int) -> Ta
         doses = {NO_ACTION: "none", **{k: f"{nm3:g}" for k, nm3 in enumerate(mdp.ACTIONS_NM3[size])}}
         rows += [(mdp.SIZES[size], mdp.STATES[s], doses[was[s]], doses[now[s]]) for s in states[was != now]]
     columns = ("Heats", "State", "Was (Nm³)", "Is (Nm³)")
-    return Table("Advice that changed", columns, tuple(rows), f"Learned from {heats} new heats. {LEGEND}")
+    return Table(
+        "Advice that changed", columns, tuple(rows), f"Learned from {counted(heats, 'new heat')}. {LEGEND}"
+    )
 
 
 def _map(title: str, label: str, learned: QTable, shown: Floats, size: int, note: str) -> HeatMap:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from oss_desktop.learning.qlearning import QTable, converge, learn
+from oss_desktop.learning.qlearning import QTable, converge, convergence_plot, learn
 from oss_desktop.sdk import Figure, Fit, Refusal, Training
 from oss_eaf.methods import mdp, pages
 from oss_eaf.methods.default import fit_forecaster
@@ -22,7 +22,7 @@ def train(training: Training) -> Fit:
     lessons = Lessons.of(training)
     if training.previous is not None:
         return _continued(training, lessons, training.previous.load(Parameters))
-    parameters = lessons.parameters(fit_forecaster)
+    parameters, _ = lessons.parameters(fit_forecaster)
     if not HEAT_MASSES_KG[0] <= (mass_kg := lessons.inferred["heat_mass_kg"]) <= HEAT_MASSES_KG[1]:
         raise Refusal(
             f"The paper's doses are for heats of 3 to 9 t, and these weigh {mass_kg / 1000:.1f} t. "
@@ -41,7 +41,10 @@ def train(training: Training) -> Fit:
             table, steps, options.history_alpha, options.history_gamma, options.tolerance
         )
         if len(changes):
-            figures += [pages.convergence(changes, name), pages.values(table, size, f"{name} heats, history")]
+            figures += [
+                convergence_plot(changes, f"Convergence: {name} heats"),
+                pages.values(table, size, f"{name} heats, history"),
+            ]
         if options.twin_heats:
 
             def progress(share: float, step: str, done: int = size) -> None:

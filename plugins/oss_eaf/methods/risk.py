@@ -3,7 +3,7 @@
 import numpy as np
 
 from oss_desktop.sdk import Floats
-from oss_eaf.methods.forecast import Forecaster, Learned, Outlook, chance_below
+from oss_eaf.methods.forecast import Forecaster, Learned, Outlook
 from oss_eaf.settings import EafSettings, Grade
 from oss_eaf.stages import Melt
 
@@ -23,8 +23,7 @@ class Planner:
         aim = np.linspace(grade.carbon_low, grade.carbon_high, 9)
         self._edges = np.concatenate([[grade.carbon_overblown], aim, grade.carbon_high + ABOVE_AIM])
         centres = (self._edges[1:] + self._edges[:-1]) / 2
-        error = forecaster.balance.lab_half_width(grade.aim)
-        on_aim = LEFT_HIGH_COST * chance_below((centres[1 : len(aim)] - grade.carbon_high) / error)
+        on_aim = LEFT_HIGH_COST * forecaster.chance_above(grade.carbon_high, centres[1 : len(aim)])
         again = np.full(len(ABOVE_AIM) + 1, settings.extra_blow_cost)
         self._costs = np.concatenate([[settings.overblow_cost, 1.0], on_aim, again])
 

@@ -61,4 +61,6 @@ def models(unit, history):
 
 @pytest.fixture(scope="session")
 def arrive(unit, models):
-    return lambda changes=None, method="default": Treated(Station(unit, models[method]), changes or {})
+    return lambda changes=None, method="default": Treated(
+        Station(unit, models.get(method, method)), changes or {}
+    )

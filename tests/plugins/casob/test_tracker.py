@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oss_desktop.sdk import Scene
+from oss_desktop.sdk import Action, Scene
 
 METHODS = ("default", "paper", "baseline")
 LOW_MANGANESE = {"min.Mn": 1.2, "max.Mn": 1.4, "analysis.Mn": 1.0}
@@ -52,6 +52,36 @@ def test_the_last_probe_leaves_slack_for_a_slow_trim(arrive):
 
 def test_an_unknown_grade_without_limits_gets_a_reason(arrive):
     assert "Grade own" in arrive({"min.Al": None, "max.Al": None}).advice().abstained
+
+
+def test_grades_and_materials_are_found_however_they_are_spelled(arrive):
+    def steps(grade, material, aluminium):
+        heat = arrive({"grade": grade, "temperature": 1670, "analysis.Mn": 1.0, "analysis.Si": 0.35})
+        return heat.at(2, {f"addition.{material}": 480, f"addition.{aluminium}": 5}).advice()
+
+    assert steps("st 355", "femnlc", "AL") == steps("ST355", "FeMnLC", "Al")
+
+
+def test_oxygen_with_no_record_of_its_aluminium_is_still_a_reheat(arrive):
+    def steps(**recorded):
+        return arrive({"temperature": 1600}).at(4, {"oxygen": 93.45} | recorded).steps()
+
+    assert [step.name for step in steps()] == [step.name for step in steps(reheat_aluminium=150)]
+    assert "reheat" not in [step.name for step in steps()]
+
+
+def test_a_wait_ends_when_the_first_analysis_is_due(arrive):
+    heat = arrive({"analysis.Al": None})
+    assert heat.steps()[0].amount == pytest.approx(heat.station.settings.lab_min, abs=0.11)
+    assert "analysis is still to come" in heat.advice().reasons[0]
+    assert arrive().steps()[0].amount > 10
+
+
+def test_a_what_if_past_a_limit_is_predicted_but_not_advised(arrive):
+    heat = arrive({"temperature": 1660})
+    little, much = (heat.station.advise("1", heat.now, Action("scrap", kg, "kg")) for kg in (500, 3500))
+    assert (little.action.amount, much.action) == (500, None)
+    assert much.predictions[1].value < 1585
 
 
 def test_a_cold_heat_is_reheated_with_its_oxygen_and_leaves_on_target(arrive):

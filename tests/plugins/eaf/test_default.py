@@ -77,6 +77,11 @@ def test_a_history_without_oxygen_is_refused_with_the_cause(unit, history):
         train(unit, History(rows), Recipe())
 
 
+def test_training_names_the_grades_that_will_get_no_dose(unit, history):
+    model = train(unit, history, Recipe(settings={"grades": {"GS 60": {}}})).model
+    assert next(f for f in model.figures if f.title == "Grades that get no dose").rows == (("G22Mn7", 173),)
+
+
 def test_shuffled_results_show_no_skill(unit, history):
     rows, seen, results = history.rows, set(), []
     for place, (name, signal) in enumerate(zip(rows.heat, rows.signal, strict=True)):

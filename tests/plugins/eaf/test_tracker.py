@@ -23,7 +23,7 @@ def test_a_dose_comes_with_its_result_and_the_chance_of_each_ending(heat):
 def test_no_oxygen_once_carbon_is_at_aim(heat, method, carbon, blown):
     melt = heat(method).melted(C=0.85 if blown else carbon, P=0.04, H=12)
     if blown:
-        melt.at(8, oxygen=40).at(10, C=carbon)
+        melt.at(8, oxygen=40).at(10, C=carbon).at(14, C=carbon)
     assert melt.advice().action == Action("finish")
     assert melt.advice(trying=Action("blow", 2)).action is None
 
@@ -32,7 +32,7 @@ def test_no_oxygen_once_carbon_is_at_aim(heat, method, carbon, blown):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"grade": "X5CrNi"}, "X5CrNi is not in the settings"),
+        ({"grade": "X5CrNi"}, "X5CrNi is not in the settings, which have G22Mn7"),
         ({"grade": None}, "no grade"),
         ({"mass": 20_000}, "Correct the mass"),
         ({"mass": 5.0}, "Enter it in kg"),
@@ -77,6 +77,16 @@ def test_a_heat_just_above_aim_gets_a_trim(heat):
     advice = heat().melted().at(8, oxygen=37).at(10, C=0.24, Si=0.0).advice()
     assert 1 <= advice.action.amount < 2.2
     assert advice.figures["chance_on_aim"] > 0.85
+
+
+def test_a_result_at_the_very_top_of_the_aim_is_checked_once(heat):
+    def blown(method="default", **settings):
+        return heat(method, **settings).melted().at(8, oxygen=37).at(10, C=0.234)
+
+    assert blown().advice().action == Action("sample")
+    assert blown().at(14, C=0.234).advice().action == Action("finish")
+    assert 1 <= blown().at(14, C=0.239).advice().action.amount < 2.2
+    assert blown(resample_chance=1).advice().action == blown("paper").advice().action == Action("finish")
 
 
 def test_carbon_added_in_refining_is_not_blown_out_again(heat):
