@@ -14,6 +14,10 @@ from oss_desktop.sdk.samples import SIMULATED, Sample
 Floats = NDArray[np.float64]
 
 
+def _in_order(known_at: Floats) -> bool:
+    return not (known_at[1:] < known_at[:-1]).any()
+
+
 class Series(NamedTuple):
     """One plantwide signal in `known_at` order. The tags of a wide file share their time arrays."""
 
@@ -161,7 +165,8 @@ class History:
     @property
     def _clocks(self) -> dict[int, Floats]:
         """The distinct `known_at` arrays, by their identity, which no copy keeps."""
-        return {id(part.known_at): part.known_at for part in (self.rows, *self.tags.values())}
+        columns = (self.rows.known_at, *(series.known_at for series in self.tags.values()))
+        return {id(known_at): known_at for known_at in columns}
 
     @cached_property
     def _arrivals(self) -> list[Floats]:
@@ -171,10 +176,6 @@ class History:
 
 def _arrived(known_at: Floats, after: float, until: float) -> slice:
     return slice(*known_at.searchsorted((after, until), "right").tolist())
-
-
-def _in_order(known_at: Floats) -> bool:
-    return not (known_at[1:] < known_at[:-1]).any()
 
 
 def _joined(parts: Sequence[Columns]) -> Columns:

@@ -6,7 +6,7 @@ import pytest
 from plants import dense_history, dense_model
 
 from oss_desktop import sdk
-from oss_desktop.sdk import History, Sample
+from oss_desktop.sdk import History, Sample, Series, Station
 
 
 def station_with(*samples, unit=dense_unit.UNIT):
