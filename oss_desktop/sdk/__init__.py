@@ -23,7 +23,7 @@ from oss_desktop.sdk.samples import (
     Quality,
     Sample,
 )
-from oss_desktop.sdk.settings import read_toml, settings_for, validated
+from oss_desktop.sdk.settings import settings_for, validated
 from oss_desktop.sdk.shifts import ShiftSettings
 from oss_desktop.sdk.signals import Kind, Signal, Signals
 from oss_desktop.sdk.simulation import Advisor, Recorder, Simulation
@@ -31,6 +31,7 @@ from oss_desktop.sdk.sources import Connection, Health, Publisher, Source, Sourc
 from oss_desktop.sdk.station import Station
 from oss_desktop.sdk.tags import Tags, Window
 from oss_desktop.sdk.times import DAY_S, HOUR_S, MINUTE_S, from_iso, to_iso
+from oss_desktop.sdk.toml import read_toml
 from oss_desktop.sdk.unit import API_VERSION, Lazy, Tracker, Unit
 
 __all__ = [

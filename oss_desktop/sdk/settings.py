@@ -1,8 +1,6 @@
-"""Reads and checks users' settings, and says which one is wrong."""
+"""Checks users' settings, and says which one is wrong."""
 
-import tomllib
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -12,24 +10,6 @@ from oss_desktop.sdk.refusal import Refusal
 from oss_desktop.sdk.unit import Unit
 
 M = TypeVar("M", bound=BaseModel)
-
-LARGEST_TOML_BYTES = 5_000_000
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    """A plant, mapping or settings file."""
-    try:
-        if path.stat().st_size > LARGEST_TOML_BYTES:
-            raise Refusal(f"{path} is over 5 MB, too large for a file of settings. Choose the .toml file.")
-        return tomllib.loads(path.read_text("utf-8-sig"))
-    except OSError as error:
-        raise Refusal(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except UnicodeError:
-        raise Refusal(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
-    except RecursionError:
-        raise Refusal(f"{path} is nested too deeply. Remove the surplus brackets.") from None
-    except ValueError as error:
-        raise Refusal(f"{path} is not valid TOML: {error}. Correct that line.") from None
 
 
 def validated(kind: type[M], values: Mapping[str, Any], where: str) -> M:
