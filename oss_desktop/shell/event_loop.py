@@ -9,7 +9,7 @@ from functools import partial
 from importlib import resources
 from types import TracebackType
 
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -20,23 +20,42 @@ from oss_desktop.engine.site import Site
 from oss_desktop.sdk import Refusal
 from oss_desktop.shell.background import explained
 from oss_desktop.shell.desk import Desk, EngineLink
+from oss_desktop.shell.no_plant import NoPlant
 from oss_desktop.shell.station.view_pane import ViewPane
 from oss_desktop.shell.window import Window
+from oss_desktop.widgets import theme
 
 COLLECT_EVERY_MS = 200
 
 log = logging.getLogger(__name__)
 
 
-def run_window(site: Site, engine: EngineLink, replay: OpenReplay | None) -> Site | None:
-    """Returns the plant to open next, if the user chose one."""
-    share_one_heap()
+def application() -> QCoreApplication:
     app = QApplication.instance() or QApplication(["oss-desktop"])
     QApplication.setWindowIcon(QIcon(str(resources.files("oss_resources") / "icon.svg")))
     QApplication.setDesktopFileName("oss-desktop")
+    return app
+
+
+def ask_for_plant(refused: Site, cause: str) -> Site | None:
+    """Returns the plant to open instead, unless the user gave up."""
+    application()
+    theme.apply(theme.name())
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler cannot run while Qt waits
+    dialog = NoPlant(refused, cause)
+    dialog.exec()
+    dialog.deleteLater()
+    return dialog.chosen
+
+
+def run_window(site: Site, engine: EngineLink, replay: OpenReplay | None, remember: bool) -> Site | None:
+    """Returns the plant to open next, if the user chose one."""
+    share_one_heap()
+    app = application()
     gc.disable()
     desk = Desk(site, engine)
-    site.remember()
+    if remember:
+        site.remember()
     log_to_file(site.home, "window")
     window = Window(desk)
     sys.excepthook = partial(show_error, desk)
