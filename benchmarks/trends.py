@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import UTC
 
 import numpy as np
@@ -51,6 +52,11 @@ def compare(size: int) -> Iterator[Result]:
         ours.draw(pictures[-1], (time[0], time[-1]))
         ours.viewport().repaint()
 
+    def show_ours(start: float, end: float) -> None:
+        if start == time[0]:  # so that each round pays for the image that it slides
+            pictures.append(replace(pictures[-1]))
+        ours.draw(pictures[-1], (start, end))
+
     def peer_first() -> None:
         peer.setXRange(time[0], time[-1], padding=0)
         peer.setYRange(*ours.plotItem.viewRange()[1], padding=0)
@@ -69,7 +75,7 @@ def compare(size: int) -> Iterator[Result]:
         "pyqtgraph",
     )
     for zoom, how in ((False, "scrolling"), (True, "zooming")):
-        mine = frame_ms(ours, lambda start, end: ours.draw(pictures[-1], (start, end)), time, zoom)
+        mine = frame_ms(ours, show_ours, time, zoom)
         theirs = frame_ms(peer, lambda start, end: peer.setXRange(start, end, padding=0), time, zoom)
         yield Result(f"{name}, {how}", mine, "ms", theirs, "pyqtgraph", "" if zoom else GOALS[size])
     ours.close()

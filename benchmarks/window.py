@@ -9,24 +9,32 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.measure import Result
+from benchmarks.measure import Result, cpu_seconds
 from oss_desktop.engine.client import Engine
 from oss_desktop.engine.messages import Enter, Entry, Snapshot
 from oss_desktop.engine.site import DEMO_PLANT, Site
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.event_loop import COLLECT_EVERY_MS, collect_garbage
-from oss_desktop.shell.pages import ENGINEERING
+from oss_desktop.shell.pages import ENGINEERING, STATION
 from oss_desktop.shell.turns import Turns
 from oss_desktop.shell.window import Window
 
-IDLE_S, BUSY_S, BEAT_MS, SAMPLE_EVERY_S = 8.0, 20.0, 5, 0.13
+IDLE_S, BUSY_S, BEAT_MS, SAMPLE_EVERY_S = 8.0, 14.0, 5, 0.13
+ENTRIES = {  # a station of each unit, and a reading that its advice depends on
+    "eaf1": Entry("temperature", 1600.0),
+    "casob1": Entry("temperature", 1610.0),
+    "ladle": Entry("temperature", 1600.0),
+    "bfgas": Entry("holder_volume", 90_000.0),
+    "fecr": Entry("temperature", 1650.0),
+}
 SETTLING_TURNS = 5
 COMMAND = [sys.executable, "-c", "from oss_desktop.cli import main; main()"]
 
@@ -40,7 +48,7 @@ def spin(seconds: float, until: Callable[[], object] = lambda: False) -> None:
 
 
 def idle(window: Window, engine: Engine, page: str) -> Iterator[Result]:
-    window.show_page(page)
+    visit(window, page)
     spin(1)
     processes = psutil.Process(), psutil.Process(engine.pid)
     before, start = [sum(p.cpu_times()[:2]) for p in processes], time.monotonic()
@@ -70,7 +78,7 @@ def visit(window: Window, name: str) -> tuple[float, float]:
 
 def page_changes(window: Window, desk: Desk) -> Iterator[Result]:
     for which in ("First", "Later"):
-        longest, total = np.max([visit(window, f"station:{name}") for name in desk.plant.stations], axis=0)
+        longest, total = np.max([visit(window, STATION + name) for name in desk.plant.stations], axis=0)
         name = f"{which} visit to a station page"
         yield Result(f"{name}: longest turn of the event loop, CPU time", longest, "ms", goal="at most 100")
         yield Result(f"{name}: all its turns, CPU time", total, "ms")
@@ -93,44 +101,55 @@ def engineering(folder: Path, stop: threading.Event) -> None:
             subprocess.run([*COMMAND, *arguments], check=True, capture_output=True)
 
 
-def busy(window: Window, desk: Desk) -> Iterator[Result]:
-    """A sample goes from the window to the engine and its journal, and is timed until it is painted."""
-    window.show_page("station:eaf1")
-    spin(1)
-    page, sent, delays, beats = window.page("station:eaf1"), {}, [], []
-    desk.send(Enter("eaf1", "timed", (Entry("temperature", 1500.0),)))
-    page.header.choose("timed")
+def theme_switches(window: Window) -> Iterator[Result]:
+    """With every page built. A hidden page takes the theme when it is next shown."""
+    switches = []
+    for station in ENTRIES:
+        visit(window, STATION + station)
+        switches.append(1000 * cpu_seconds(lambda: (window.switch_theme(), QApplication.processEvents())))
+    later = max(visit(window, page)[0] for page in window.navigation.pages)
+    yield Result("Switch of theme with its painting, CPU time", max(switches), "ms", goal="at most 100")
+    yield Result("Next visit to any page: longest turn, CPU time", later, "ms", goal="at most 100")
+
+
+def busy(window: Window, desk: Desk, station: str) -> Iterator[Result]:
+    """A sample goes from the window to the heat on screen, and is timed until its advice is painted."""
+    visit(window, STATION + station)
+    sent, taken, delays, beats = [], [], [], []
 
     def send() -> None:
-        value = 1500 + len(beats) / 100
-        sent[value] = time.perf_counter()
-        desk.send(Enter("eaf1", "timed", (Entry("temperature", value),)))
+        sent.append(start := time.perf_counter())
+        heat = desk.snapshots[station].scene.heat.id or "timed"
+        entry = Enter(station, heat, (ENTRIES[station],))
+        desk.record(entry, lambda samples: taken.append((start, samples[0].time)), sys.exit)
 
     def arrived(snapshot: Snapshot) -> None:
-        starts = [sent.pop(s.value) for s in snapshot.scene.heat.log if s.value in sent]
-        if starts:
-            QTimer.singleShot(0, lambda: delays.extend(time.perf_counter() - start for start in starts))
+        while snapshot.station == station and taken and taken[0][1] <= snapshot.scene.now:
+            QTimer.singleShot(0, partial(painted, taken.pop(0)[0]))
+
+    def painted(start: float) -> None:
+        QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
+        delays.append(1000 * (time.perf_counter() - start))
 
     desk.snapshot.connect(arrived)
     sender, beat = QTimer(interval=round(1000 * SAMPLE_EVERY_S)), QTimer(interval=BEAT_MS)
     beat.setTimerType(Qt.TimerType.PreciseTimer)
     sender.timeout.connect(send)
-    beat.timeout.connect(lambda: beats.append((time.perf_counter(), time.thread_time())))
+    beat.timeout.connect(lambda: beats.append(time.perf_counter()))
     sender.start()
     beat.start()
     spin(BUSY_S)
     sender.stop()
-    spin(5, lambda: not sent)
+    spin(5, lambda: len(delays) == len(sent))
     beat.stop()
-    if sent:
-        raise RuntimeError(f"{len(sent)} samples never reached the screen")
-    wall, cpu = 1000 * np.diff(beats, axis=0).max(axis=0)
-    yield Result("Sample to screen, median", 1000 * np.median(delays), "ms")
-    yield Result(
-        "Sample to screen, 99th percentile", 1000 * np.percentile(delays, 99), "ms", goal="at most 100"
-    )
-    yield Result("Longest stall of the GUI thread", wall, "ms", goal="at most 100")
-    yield Result("Longest stall, in the thread's CPU time", cpu, "ms")
+    desk.snapshot.disconnect(arrived)
+    if lost := len(sent) - len(delays):
+        raise RuntimeError(f"{lost} samples never reached the screen")
+    median, worst = np.percentile(delays, (50, 99))
+    yield Result(f"{station}: sample to screen, median", median, "ms")
+    yield Result(f"{station}: sample to screen, 99th percentile", worst, "ms", goal="at most 100")
+    stall = 1000 * np.diff(beats).max()
+    yield Result(f"{station}: longest stall of the GUI thread", stall, "ms", goal="at most 100")
 
 
 def run() -> Iterator[Result]:
@@ -156,13 +175,15 @@ def run() -> Iterator[Result]:
                 ),
             )
             yield from page_changes(window, desk)
-            for page in ("Plant", "station:bfgas"):
+            for page in ("Plant", *(STATION + station for station in ENTRIES)):
                 yield from idle(window, engine, page)
             work = pool.submit(engineering, Path(folder), stop)
-            yield from busy(window, desk)
+            for station in ENTRIES:
+                yield from busy(window, desk, station)
             stop.set()
             work.result()
             yield from engineering_pages(window)
+            yield from theme_switches(window)
         finally:
             stop.set()
             window.close()

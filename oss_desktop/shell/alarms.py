@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QWidget
 from oss_desktop.engine.messages import Acknowledge, AlarmState, Mode, Shelve, Snapshot
 from oss_desktop.sdk import HOUR_S, MINUTE_S
 from oss_desktop.shell.desk import Desk
+from oss_desktop.shell.pages import STATION
 from oss_desktop.widgets import Button, DataTable, Label, Panel, clock, column, row, theme
 
 SHELF_TIMES_S = {"15 minutes": 15 * MINUTE_S, "1 hour": HOUR_S, "8 hours": 8 * HOUR_S}
@@ -123,7 +124,7 @@ class AlarmsPage(QWidget):
         self.table = DataTable(columns, "There are no alarms.", sortable=False)
         self.responses = _Responses(desk)
         self.table.chosen.connect(self._choose)
-        self.table.opened.connect(lambda i: desk.show_page(f"station:{self._alarms[i][0].station}"))
+        self.table.opened.connect(lambda i: desk.show_page(STATION + self._alarms[i][0].station))
         head = row(Label("Alarms", "title"), None, self.responses)
         self.setLayout(column(head, Panel("", self.table), margin=12))
         desk.snapshot.connect(self._refresh)

@@ -2,15 +2,15 @@
 
 import math
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QFontMetricsF
+from PySide6.QtWidgets import QSizePolicy
 
 from oss_desktop.shell.summary import Expected
-from oss_desktop.widgets import number, theme, with_interval
+from oss_desktop.widgets import Drawing, Pen, number, theme, with_interval
 
 
-def fitting(text: str, pixels: float, width: float) -> float:
+def _fitting(text: str, pixels: float, width: float) -> float:
     """The largest bold size, up to `pixels`, at which the whole text fits. An amount is never cut off."""
     natural = QFontMetricsF(theme.font(pixels, bold=True)).horizontalAdvance(text)
     return pixels if natural <= width else max(8, int(pixels * width / natural) - 1)
@@ -22,7 +22,7 @@ def _target(low: float, high: float) -> str:
     return f"target at least {number(low)}" if math.isinf(high) else f"target {number(low)} to {number(high)}"
 
 
-class BigText(QWidget):
+class BigText(Drawing):
     """One line, as large as the widget allows."""
 
     def __init__(self) -> None:
@@ -36,15 +36,12 @@ class BigText(QWidget):
             self.setAccessibleName(text)
             self.update()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        size = self.height() * (0.78 if self._colour == "text" else 0.58)
-        with QPainter(self) as painter:
-            painter.setFont(theme.font(fitting(self.text, size, self.width()), bold=True))
-            painter.setPen(getattr(theme.colours(), self._colour))
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, self.text)
+    def draw(self, pen: Pen, box: QRectF) -> None:
+        size = _fitting(self.text, box.height() * (0.78 if self._colour == "text" else 0.58), box.width())
+        pen.write(box, self.text, colour=getattr(theme.colours(), self._colour), pixels=size, bold=True)
 
 
-class ExpectedFigure(QWidget):
+class ExpectedFigure(Drawing):
     """Its title, the value with its interval, and the target, in three lines that scale with its height."""
 
     def __init__(self) -> None:
@@ -63,20 +60,16 @@ class ExpectedFigure(QWidget):
             self.setAccessibleName(" ".join(lines))
             self.update()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        colours, scale, (title, value, interval, target) = theme.colours(), self.height() / 62, self.lines
-        with QPainter(self) as painter:
-            painter.setPen(colours.muted)
-            painter.setFont(theme.font(11.5 * scale))
-            for text, baseline in ((title, 11), (target, 57)):
-                shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width())
-                painter.drawText(QPointF(0, baseline * scale), shown)
-            big, small = theme.font(27 * scale, bold=True), theme.font(13 * scale)
-            value_px = QFontMetricsF(big).horizontalAdvance(value) + 5
-            needed = value_px + QFontMetricsF(small).horizontalAdvance(interval)
-            painter.translate(0, 40 * scale)
-            painter.scale(*[min(1.0, self.width() / needed)] * 2)
-            painter.setPen(colours.text)
-            for font, left, text in ((big, 0.0, value), (small, value_px, interval)):
-                painter.setFont(font)
-                painter.drawText(QPointF(left, 0), text)
+    def draw(self, pen: Pen, box: QRectF) -> None:
+        scale, (title, value, interval, target) = box.height() / 62, self.lines
+        for text, top in ((title, 0), (target, 46)):
+            pen.write(QRectF(0, top * scale, box.width(), 14 * scale), text, pixels=11.5 * scale)
+        big, small = theme.font(27 * scale, bold=True), theme.font(13 * scale)
+        value_px = QFontMetricsF(big).horizontalAdvance(value) + 5
+        needed = value_px + QFontMetricsF(small).horizontalAdvance(interval)
+        pen.translate(0, 40 * scale)
+        pen.scale(*[min(1.0, box.width() / needed)] * 2)
+        pen.setPen(theme.colours().text)
+        for font, left, text in ((big, 0.0, value), (small, value_px, interval)):
+            pen.setFont(font)
+            pen.drawText(QPointF(left, 0), text)

@@ -79,8 +79,13 @@ class Desk(QObject):
         """Only those that the engine loaded, so one that hangs on import cannot freeze the window."""
         from oss_desktop.engine.plugins import Plugins
 
+        return Plugins.load(disabled=self.unloaded)
+
+    @property
+    def unloaded(self) -> tuple[str, ...]:
+        """The plugins that are disabled or that failed in the engine, which no other process may load."""
         unsafe = (plugin.name for plugin in self.plugin_states or () if plugin.state != "loaded")
-        return Plugins.load(disabled=(*self.plant.disabled_plugins, *unsafe))
+        return (*self.plant.disabled_plugins, *unsafe)
 
     def send(
         self,

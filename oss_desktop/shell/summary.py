@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from oss_desktop.engine.messages import AlarmState, Snapshot
-from oss_desktop.sdk import MINUTE_S, Action, Prediction, Scene, Unit
+from oss_desktop.sdk import MINUTE_S, Action, Prediction, Scene, Unit, counted
 from oss_desktop.shell.alarms import standing, worded_alarm
 from oss_desktop.widgets import Label, clock, duration, number, theme
 
@@ -114,7 +114,7 @@ def show_age(badge: Label, snapshot: Snapshot) -> None:
 def show_alarms(badge: Label, snapshot: Snapshot) -> None:
     alarms = standing(snapshot.alarms)
     priority = alarms[0].alarm.priority if alarms else "low"
-    badge.say(f"{theme.SHAPES[priority]} {len(alarms)} ALARM{'S' * (len(alarms) > 1)}" if alarms else "")
+    badge.say(f"{theme.SHAPES[priority]} {counted(len(alarms), 'alarm').upper()}" if alarms else "")
     theme.mark(badge, "badge", priority)
 
 

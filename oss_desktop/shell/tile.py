@@ -1,8 +1,8 @@
 """A station on the plant page: its advice, main figure, small trend and health."""
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy
 
 from oss_desktop.engine.messages import Snapshot
 from oss_desktop.shell import summary
@@ -10,8 +10,9 @@ from oss_desktop.shell.big_text import BigText, ExpectedFigure
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.pages import STATION
 from oss_desktop.shell.station.pictures import picture_of, time_range
-from oss_desktop.widgets import Label, Panel, row, theme
-from oss_desktop.widgets.traces import Picture
+from oss_desktop.widgets import Drawing, Label, Panel, Pen, row, theme
+from oss_desktop.widgets.canvas import Canvas
+from oss_desktop.widgets.traces import Picture, Span
 
 LEAST_SIZE = (340, 270)
 
@@ -60,7 +61,7 @@ class Tile(Panel):
         summary.show_alarms(self._alarms, snapshot)
         summary.show_model(self._model, snapshot)
         picture = picture_of(unit.trends[0].name, scene) if unit.trends else Picture()
-        self._spark.draw(picture, time_range([picture], scene))
+        self._spark.show_picture(picture, time_range([picture], scene))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         scale = max(0.85, min(self.height() / 320, self.width() / 380, 2.0))
@@ -77,15 +78,16 @@ class Tile(Panel):
             super().keyPressEvent(event)
 
 
-class _Spark(QWidget):
+class _Spark(Drawing):
     picture, times = Picture(), (0.0, 1.0)
 
-    def draw(self, picture: Picture, times: tuple[float, float]) -> None:
+    def show_picture(self, picture: Picture, times: Span) -> None:
         self.picture, self.times = picture, times
         self.update()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self.picture.traces and self.height() > 0:
-            with QPainter(self) as painter:
-                values = self.picture.value_range(*self.times, self.width())
-                self.picture.paint(painter, QRectF(self.rect()), self.times, values)
+    def draw(self, pen: Pen, box: QRectF) -> None:
+        if self.picture.traces:
+            values = self.picture.value_range(*self.times, box.width() * self.devicePixelRatioF())
+            canvas = Canvas(pen, box, self.times, values)
+            canvas.ground(self.picture)
+            canvas.curves(self.picture)

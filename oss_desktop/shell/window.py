@@ -16,6 +16,7 @@ from oss_desktop.shell.alarms import AlarmStrip
 from oss_desktop.shell.background import Background
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.message_line import MessageLine
+from oss_desktop.shell.models.watch import DriftWatch
 from oss_desktop.shell.navigation import Navigation
 from oss_desktop.shell.pages import PAGES, STATION
 from oss_desktop.shell.replay.page import ReplayPage
@@ -38,6 +39,7 @@ class Window(QWidget):
         self._pages: dict[str, QWidget] = {}
         self._replay: OpenReplay | None = None
         self._importing, self._turns = Background(self), Turns(self)
+        self._drift = DriftWatch(desk, self)
         self.navigation, self.messages, self.alarms = Navigation(desk), MessageLine(), AlarmStrip(desk)
         self.placeholder = Label(role="muted", wrap=True)
         self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -96,7 +98,11 @@ class Window(QWidget):
         self.close()
 
     def switch_theme(self) -> None:
-        theme.apply("dark" if theme.name() == "light" else "light")
+        """A hidden page follows when it is next shown, since restyling them all would stall the window."""
+        theme.choose("dark" if theme.name() == "light" else "light")
+        for part in (self.navigation, self.messages, self.alarms, self.placeholder):
+            theme.restyle(part)
+        theme.restyle(self._stack.currentWidget())
         self.desk.remembered.setValue("theme", theme.name())
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -105,6 +111,7 @@ class Window(QWidget):
         self._importing.cancel()
         self.hide()
         try:
+            self._drift.shut_down()
             for page in self._pages.values():
                 if shut_down := getattr(page, "shut_down", None):
                     shut_down()
@@ -144,6 +151,7 @@ class Window(QWidget):
 
     def _reveal(self) -> None:
         page = self.page(self.current)
+        theme.restyle(page)
         self._stack.setCurrentWidget(page)
         if isinstance(page, ReplayPage) and self._replay:
             page.open(self._replay)

@@ -24,7 +24,7 @@ Part = QWidget | QLayout | None
 
 
 class Label(QLabel):
-    """Roles: title, heading, caption, muted, figure, warning, problem."""
+    """Roles: title, heading, caption, muted, strong, figure, warning, problem."""
 
     def __init__(self, text: str = "", role: str = "", wrap: bool = False) -> None:
         super().__init__()

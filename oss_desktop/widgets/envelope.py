@@ -24,6 +24,13 @@ class Points(NamedTuple):
         )
         return Points(self.time[part], self.value[part])
 
+    def extremes(self) -> tuple[float, ...]:
+        """The least and the greatest finite value, if there is one."""
+        value = self.value
+        if not math.isfinite(value.sum()):
+            value = value[np.isfinite(value)]
+        return (float(value.min()), float(value.max())) if len(value) else ()
+
 
 def thinned(points: Points, step: float) -> Points:
     """Two points for each step of time. A gap ends a step early, so it keeps its true length."""
@@ -31,6 +38,8 @@ def thinned(points: Points, step: float) -> Points:
     if len(time) < 3:
         return points
     first, last = math.floor(time[0] / step), math.floor(time[-1] / step)
+    if len(time) <= min(2 * (last - first), _FEW):
+        return points
     missing = np.isnan(value)
     begins = np.append(True, missing[1:] != missing[:-1])
     if last - first < len(time) // 4:
@@ -57,12 +66,15 @@ class Envelope:
         self._levels = {0: self.points}
         self._last = (0.0, 0.0, 0.0, self.points)
 
-    def visible(self, start: float, end: float, pixels: float) -> Points:
+    def visible(self, start: float, end: float, pixels: float, beyond: float = 0.0) -> Points:
+        """Thinned for a view of that many pixels, and running on for `beyond` seconds past each side."""
         span = end - start
         step = 2 ** (math.floor(4 * math.log2(span / max(pixels, 1))) / 4)
+        start, end = start - beyond, end + beyond
         last_step, low, high, points = self._last
         if step != last_step or start < low or end > high:
-            low, high = start - span / 4, end + span / 4
+            ahead = span / 4 if step == last_step else 2 * step  # only scrolling needs much
+            low, high = start - ahead, end + ahead
             points = thinned(self._level(step / 2).within(low, high), step)
             self._last = step, low, high, points
         return points.within(start, end)

@@ -3,6 +3,7 @@
 import html
 import math
 from collections.abc import Iterable, Sequence
+from itertools import cycle
 
 import numpy as np
 import pyqtgraph as pg
@@ -16,6 +17,7 @@ from oss_desktop.widgets.plot import ThemedPlot
 from oss_desktop.widgets.table import DataTable
 
 _MOST_LABELS = 24
+_POINTS = {"pen": None, "symbolSize": 6, "symbolPen": None}
 _SMOOTH_UP_TO = 2000  # points; a longer line is drawn one device pixel wide, for speed
 
 
@@ -58,6 +60,7 @@ class _LinePlot(ThemedPlot):
         if len(figure.lines) > 1:
             self.add_legend()
         self.plotItem.setLogMode(figure.log_x, figure.log_y)
+        symbols = cycle("otsd")
         self._items = [
             self.plotItem.plot(
                 np.asarray(line.x, float),
@@ -65,7 +68,7 @@ class _LinePlot(ThemedPlot):
                 name=html.escape(line.label),
                 connect="finite",
                 antialias=len(line.x) < _SMOOTH_UP_TO,
-                **({"pen": None, "symbol": "o", "symbolSize": 5, "symbolPen": None} if line.points else {}),
+                **(_POINTS | {"symbol": next(symbols)} if line.points else {}),
             )
             for line in figure.lines
         ]
@@ -73,7 +76,8 @@ class _LinePlot(ThemedPlot):
         self._colour()
 
     def _colour(self) -> None:
-        colours = (theme.colours().accent, *theme.colours().series)
+        series = theme.colours().series
+        colours = (theme.colours().accent, *(series[index] for index in (2, 0, 1, 5, 6, 3, 7)))  # far apart
         for index, (line, item) in enumerate(zip(self._figure.lines, self._items, strict=True)):
             colour = colours[index % len(colours)]
             if line.points:
@@ -114,7 +118,7 @@ class _MapPlot(ThemedPlot):
         self.plotItem.showGrid(x=False, y=False)
         self.plotItem.getViewBox().setDefaultPadding(0)
         _name_ticks(self.plotItem.getAxis("left"), figure.rows, _MOST_LABELS)
-        _name_ticks(self.plotItem.getAxis("bottom"), figure.columns, _MOST_LABELS // 2)
+        self.plotItem.getViewBox().sigResized.connect(self._name_columns)
         low, high = (finite.min(), finite.max()) if finite.size else (0.0, 1.0)
         self._key = pg.ColorBarItem(
             (low, high if high > low else low + 1),
@@ -123,6 +127,7 @@ class _MapPlot(ThemedPlot):
             interactive=False,
             colorMapMenu=False,
         )
+        self.adopt_menu(self._key)
         if finite.size:
             image = pg.ImageItem(values, axisOrder="row-major")
             image.setPos(-0.5, -0.5)
@@ -136,14 +141,26 @@ class _MapPlot(ThemedPlot):
         rows = zip(figure.rows, np.asarray(figure.values, float).tolist(), strict=True)
         return (figure.value_label, *figure.columns), ((name, *values) for name, values in rows)
 
+    def _name_columns(self, box: pg.ViewBox) -> None:
+        """As many as fit side by side, on two lines if that helps."""
+        labels, axis = self._figure.columns, self.plotItem.getAxis("bottom")
+        if len(labels) * (_widest(labels) + 8) > box.width():
+            labels = tuple(label.replace(" ", "\n", 1) for label in labels)
+        axis.setStyle(hideOverlappingLabels=False)  # which would hide those at the ends
+        axis.setHeight(20 + 14 * any("\n" in label for label in labels))
+        _name_ticks(axis, labels, int(box.width() // (_widest(labels) + 8)))
+
     def _colour(self) -> None:
         muted = theme.colours().muted
         self._key.axis.setTextPen(muted)
         self._key.getAxis("left").setLabel(html.escape(self._figure.value_label), color=muted.name())
 
 
+def _widest(labels: Sequence[str]) -> int:
+    return max(map(QFontMetrics(theme.font(11)).horizontalAdvance, "\n".join(labels).split("\n")))
+
+
 def _name_ticks(axis: pg.AxisItem, labels: Sequence[str], most: int) -> None:
     if axis.orientation == "left":
-        widest = max(map(QFontMetrics(theme.font(11)).horizontalAdvance, labels), default=0)
-        axis.setWidth(widest + 14)
+        axis.setWidth(_widest(labels) + 14)
     axis.setTicks([list(enumerate(labels))[:: max(1, math.ceil(len(labels) / max(1, most)))]])

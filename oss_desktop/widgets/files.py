@@ -9,6 +9,7 @@ from PySide6.QtCore import QBuffer, QIODevice, QSaveFile, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from oss_desktop.sdk import Refusal, Table
+from oss_desktop.widgets import theme
 
 
 def ask_to_open(parent: QWidget, title: str, kinds: str, chosen: Callable[[Path], object]) -> QFileDialog:
@@ -62,5 +63,6 @@ def _dialog(parent: QWidget, title: str, kinds: str, chosen: Callable[[Path], ob
     dialog = QFileDialog(parent, title, "", kinds)
     dialog.setOption(QFileDialog.Option.DontUseNativeDialog)  # native ones are always modal
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    theme.restyle(dialog)
     dialog.fileSelected.connect(lambda name: chosen(Path(name)))
     return dialog

@@ -4,6 +4,7 @@ import html
 import math
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import lru_cache
 from pathlib import Path
 
 import pyqtgraph as pg
@@ -23,7 +24,7 @@ _STEPS_S = (
     *(DAY_S * days for days in (1, 2, 7, 14, 28, 91, 364, 3640)),
 )
 _TICK_PX = 80
-_LAST_TIME = 32e9
+LAST_TIME = 32e9  # Windows cannot give a later date
 
 
 class TimeAxis(pg.AxisItem):
@@ -35,21 +36,21 @@ class TimeAxis(pg.AxisItem):
         self.enableAutoSIPrefix(False)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        if not (DAY_S <= low < high < _LAST_TIME and size > 0):
+        if not (DAY_S <= low < high < LAST_TIME and size > 0):
             return []
         step = next((s for s in _STEPS_S if s >= (high - low) * _TICK_PX / size), _STEPS_S[-1])
-        offsets = {self._offset(time) for time in (low, (low + high) / 2, high)}
+        offsets = {_offset(time, self.zone) for time in (low, (low + high) / 2, high)}
         ticks = {
             time
             for offset in offsets
             for count in range(math.ceil((low + offset) / step), math.floor((high + offset) / step) + 1)
-            if self._offset(time := count * step - offset) == offset
+            if _offset(time := count * step - offset, self.zone) == offset
         }
         return [(step, sorted(ticks))]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         pattern = "%H:%M:%S" if spacing < 60 else "%H:%M" if spacing < 28 * DAY_S else "%d %b %Y"
-        if len({self._offset(time) for time in values}) > 1 and spacing <= HOUR_S:
+        if len({_offset(time, self.zone) for time in values}) > 1 and spacing <= HOUR_S:
             pattern += " %Z"  # the same hour may come twice
         labels = ((time, clock(time, self.zone, pattern)) for time in values)
         return [clock(time, self.zone, "%d %b") if label == "00:00" else label for time, label in labels]
@@ -71,8 +72,10 @@ class TimeAxis(pg.AxisItem):
                 if half <= x <= width - half:
                     painter.drawText(QPointF(x - half, 15), label)
 
-    def _offset(self, time: float) -> float:
-        return (datetime.fromtimestamp(time, self.zone).utcoffset() or timedelta()).total_seconds()
+
+@lru_cache(512)
+def _offset(time: float, zone: tzinfo) -> float:
+    return (datetime.fromtimestamp(time, zone).utcoffset() or timedelta()).total_seconds()
 
 
 class _ValueAxis(pg.AxisItem):
@@ -90,22 +93,35 @@ class ThemedPlot(pg.PlotWidget):
     """
 
     restyled = Signal()
+    _legend_fit: object = None
+    _styled_for: theme.Name | None = None
 
     def __init__(self, x_label: str = "", y_label: str = "", zone: tzinfo | None = None) -> None:
         bottom = _ValueAxis("bottom") if zone is None else TimeAxis(zone)
         super().__init__(axisItems={"bottom": bottom, "left": _ValueAxis("left")}, enableMenu=False)
         self._labels = {"bottom": x_label, "left": y_label}
         self.plotItem.hideButtons()
-        self.plotItem.ctrlMenu.setParent(self, Qt.WindowType.Popup)  # or its widgets would outlive the plot
+        self.adopt_menu(self.plotItem)
         self.plotItem.getAxis("left").textWidth = 44  # room for the labels before the first paint
         self.plotItem.showGrid(x=True, y=True, alpha=0.12)
         self.plotItem.layout.setContentsMargins(2, 6, 8, 2)
         self.setMinimumSize(120, 60)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)  # filling is quicker than copying a filled picture
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._restyle()
 
+    def adopt_menu(self, item: pg.PlotItem) -> None:
+        """pyqtgraph builds menus that are never shown, and whose widgets would outlive the plot."""
+        for menu in filter(None, (item.ctrlMenu, item.vb.menu)):
+            menu.setParent(self, Qt.WindowType.Popup)
+
     def add_legend(self) -> None:
-        """Items added later are listed under their `name`, which is HTML: escape plant text."""
-        self.plotItem.addLegend(offset=(-8, 4), verSpacing=-6)
+        """Items added later are listed above the plot by their `name`, which is HTML: escape plant text."""
+        legend = self.plotItem.legend = pg.LegendItem(verSpacing=-6, frame=False)
+        legend.setParentItem(self.plotItem)
+        legend.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        legend.anchor((0, 0), (0, 0), (36, -8))
+        self.scene().sigPrepareForPaint.connect(self._fit_legend)
         self._restyle()
 
     def table(self) -> tuple[Sequence[str], Iterable[Sequence[object]]]:
@@ -136,12 +152,27 @@ class ThemedPlot(pg.PlotWidget):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.StyleChange and "_labels" in vars(self) and self.plotItem:
+        outdated = self._styled_for not in (None, theme.name())
+        if event.type() == QEvent.Type.StyleChange and outdated and self.plotItem:
             self._restyle()
             self.restyled.emit()
 
+    def _fit_legend(self) -> None:
+        """In as many columns as fit, with the plot under it."""
+        legend = self.plotItem.legend
+        widths = [label.itemRect().width() + 40 for _, label in legend.items]
+        if (fit := (widths, self.width())) != self._legend_fit:
+            self._legend_fit = fit
+            columns = max(1, min(len(widths), int((self.width() - 44) // max(widths, default=1))))
+            legend.setColumnCount(columns)
+            legend.layout.activate()
+            legend.adjustSize()
+            self.plotItem.layout.setContentsMargins(2, max(6, legend.height() - 14) if widths else 6, 8, 2)
+            self.plotItem.layout.activate()
+            self.plotItem.vb.prepareForPaint()
+
     def _restyle(self) -> None:
-        colours = theme.colours()
+        colours, self._styled_for = theme.colours(), theme.name()
         self.setBackground(colours.panel)
         for side, label in self._labels.items():
             axis = self.plotItem.getAxis(side)
@@ -153,7 +184,6 @@ class ThemedPlot(pg.PlotWidget):
             if label:
                 axis.setLabel(html.escape(label), color=colours.muted.name())
         if legend := self.plotItem.legend:
-            legend.setBrush(theme.faded(colours.panel, 0.8))
             legend.setLabelTextColor(colours.text)
             for _, label_item in legend.items:
                 label_item.setText(label_item.text)

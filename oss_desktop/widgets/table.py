@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from oss_desktop.sdk.digits import number
 from oss_desktop.widgets import theme
 from oss_desktop.widgets.controls import tip
+from oss_desktop.widgets.drawing import LEFT, RIGHT
 from oss_desktop.widgets.files import ask_to_save, save_csv
 
 Cell = str | int | float | None
@@ -23,8 +24,6 @@ _DISPLAY, _ALIGN, _COLOUR, _TIP = (
     int(Qt.ItemDataRole.ForegroundRole),
     int(Qt.ItemDataRole.ToolTipRole),
 )
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _PRIORITIES = {shape: priority for priority, shape in theme.SHAPES.items()}
 
 
@@ -46,14 +45,14 @@ class _Cells(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if role == _ALIGN:
-            return _RIGHT if section in self.numeric else _LEFT
+            return RIGHT if section in self.numeric else LEFT
         return (
             self.columns[section] if role == _DISPLAY and orientation is Qt.Orientation.Horizontal else None
         )
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _ALIGN:
-            return _RIGHT if index.column() in self.numeric else _LEFT
+            return RIGHT if index.column() in self.numeric else LEFT
         if role not in (_DISPLAY, _COLOUR, _TIP):
             return None
         value = self.rows[self.order[index.row()]][index.column()]
@@ -128,7 +127,7 @@ class DataTable(QTableView):
     ) -> None:
         """Equal rows change nothing. The selection stays on a row that is still there."""
         new, names = [tuple(row) for row in rows], tuple(self._cells.columns if columns is None else columns)
-        if new == self.rows and names == self._cells.columns:
+        if (new, names, decimals) == (self.rows, self._cells.columns, self._cells.decimals):
             return
         selected = self.selected()
         kept = None if selected is None else self.rows[selected]

@@ -1,6 +1,7 @@
 """Light and dark themes after ISA-101: calm greys, and saturated colour only for what is abnormal."""
 
 from dataclasses import dataclass, fields
+from functools import cache
 from importlib import resources
 from string import Template
 from typing import Literal, cast
@@ -101,15 +102,22 @@ def mark(widget: QWidget, key: str, value: str) -> None:
 
 
 def apply(chosen: Name) -> None:
-    """Restyle the whole application. Every widget then gets a `StyleChange` event."""
-    global _current
-    _current = chosen
-    app, c = cast(QApplication, QApplication.instance()), colours()
+    """Style the whole application, which takes long once it has many widgets. Each gets a `StyleChange`."""
+    app = cast(QApplication, QApplication.instance())
     if not app.styleSheet():
         app.setStyle("Fusion")
         app.setFont(font())
     app.setStyleSheet("")  # five times quicker than replacing one sheet by another
-    palette, role = QPalette(c.field, c.window), QPalette.ColorRole
+    choose(chosen)
+    app.setStyleSheet(_sheet(chosen))
+
+
+def choose(chosen: Name) -> None:
+    """Change the theme at once. Widgets keep their old style until `restyle` is called for a parent."""
+    global _current
+    _current = chosen
+    c, role = colours(), QPalette.ColorRole
+    palette = QPalette(c.field, c.window)
     for colour, roles in (
         (c.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
         (c.field, (role.Base, role.ToolTipBase)),
@@ -122,7 +130,18 @@ def apply(chosen: Name) -> None:
             palette.setColor(each, colour)
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, c.equipment)
-    app.setPalette(palette)
+    QApplication.setPalette(palette)
+
+
+def restyle(part: QWidget) -> None:
+    """Bring a part of the window and all within it to the theme in force, unless they are there."""
+    sheet = _sheet(_current)
+    if sheet != (part.styleSheet() or cast(QApplication, QApplication.instance()).styleSheet()):
+        part.setStyleSheet(sheet)
+
+
+@cache
+def _sheet(chosen: Name) -> str:
     sheet = Template((resources.files(__package__) / "theme.qss").read_text(encoding="utf-8"))
-    names = {f.name: getattr(c, f.name).name() for f in fields(c) if f.name != "series"}
-    app.setStyleSheet(sheet.substitute(names))
+    c = _THEMES[chosen]
+    return sheet.substitute({f.name: getattr(c, f.name).name() for f in fields(c) if f.name != "series"})

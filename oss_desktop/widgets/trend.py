@@ -5,15 +5,17 @@ from collections.abc import Iterable, Sequence
 from datetime import tzinfo
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
 from oss_desktop.sdk import Trend, to_iso
 from oss_desktop.sdk.digits import number
 from oss_desktop.widgets import theme
+from oss_desktop.widgets.canvas import Canvas, KeptCurves
+from oss_desktop.widgets.drawing import Drawing, Pen
 from oss_desktop.widgets.plot import ThemedPlot
-from oss_desktop.widgets.traces import Picture, PictureItem, Span, Trace
+from oss_desktop.widgets.traces import Picture, Span, Trace
 
 AXIS_PX = 54
 LEGEND_PX = 18
@@ -35,7 +37,7 @@ class TrendPlot(ThemedPlot):
         self._box.disableAutoRange()
         self._box.setLimits(minXRange=SHORTEST_S, maxXRange=LONGEST_S)
         self._box.sigRangeChangedManually.connect(self._dragged)
-        self._item = PictureItem(self._box)
+        self._item = _PictureItem(self._box)
         self._legend = _Legend(self)
         self.plotItem.showGrid(x=False)
         self.plotItem.getAxis("left").setWidth(AXIS_PX)
@@ -51,19 +53,17 @@ class TrendPlot(ThemedPlot):
         if bool(picture.traces) != (axis := self.plotItem.getAxis("left")).style["showValues"]:
             axis.setStyle(showValues=bool(picture.traces))
         self._item.picture = picture
-        low, high = picture.value_range(*times, self._box.width())
+        low, high = picture.value_range(*times, self._box.width() * self.devicePixelRatioF())
         bottom, top = self._box.viewRange()[1]
         slack = (high - low) * 0.08
         if not (bottom <= low + slack and high - slack <= top and top - bottom < 1.4 * (high - low)):
             self._box.setYRange(low, high, padding=0)  # a steady scale is easier to read, and to draw
         self._box.setXRange(*times, padding=0)
-        self._item.update()
-        self._legend.update()
+        self._redraw()
 
     def point_at(self, time: float | None) -> None:
         self._item.cursor_time = time
-        self._item.update()
-        self._legend.update()
+        self._redraw()
 
     def readout(self) -> list[tuple[Trace, str]]:
         """Each curve's label, with its value at the cursor if there is one."""
@@ -103,38 +103,71 @@ class TrendPlot(ThemedPlot):
         if "_legend" in vars(self):
             self._legend.setGeometry(0, 0, self.width(), LEGEND_PX)
 
+    def _redraw(self) -> None:
+        self._item.update()
+        self._legend.say(self.trend, self.readout(), self.picture.target is not None)
+
     def _dragged(self) -> None:
         self.moved.emit(*self._box.viewRange()[0])
 
 
-class _Legend(QWidget):
+class _PictureItem(pg.GraphicsWidget):
+    """One item draws the whole trend, so that none is ever made or destroyed while it runs."""
+
+    def __init__(self, box: pg.ViewBox) -> None:
+        super().__init__(box)
+        self.picture = Picture()
+        self.cursor_time: float | None = None
+        self._curves = KeptCurves()
+        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        box.sigResized.connect(self._fit)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        canvas = Canvas(painter, self.rect(), *map(tuple, self.parentItem().viewRange()))
+        canvas.ground(self.picture)
+        self._curves.paint(canvas, self.picture)
+        if self.cursor_time is not None:
+            canvas.upright(self.cursor_time, QPen(theme.colours().text, 1))
+
+    def _fit(self, box: pg.ViewBox) -> None:
+        self.setGeometry(box.rect())
+
+
+class _Legend(Drawing):
     def __init__(self, plot: TrendPlot) -> None:
         super().__init__(plot)
-        self._plot = plot
+        self._title, self._target = "", False
+        self._entries: list[tuple[Trace, str]] = []
+        self._shown: object = None
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # so the plot is painted without it
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        colours, trend, middle = theme.colours(), self._plot.trend, LEGEND_PX / 2
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), colours.panel)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    def say(self, trend: Trend, entries: list[tuple[Trace, str]], target: bool) -> None:
+        self._title = ", ".join(filter(None, (trend.title, trend.unit)))
+        self._entries, self._target = entries, target
+        shown = self._title, target, [(trace.curve.role, trace.index, text) for trace, text in entries]
+        if shown != self._shown:
+            self._shown = shown
+            self.update()
 
-            def write(left: float, text: str, bold: bool = False) -> float:
-                painter.setFont(theme.font(12 if bold else 11, bold))
-                painter.setPen(colours.text if bold else colours.muted)
-                painter.drawText(QPointF(left, middle + 4), text)
-                return left + painter.fontMetrics().horizontalAdvance(text) + 14
+    def draw(self, pen: Pen, box: QRectF) -> None:
+        colours, middle = theme.colours(), box.center().y()
+        pen.fillRect(box, colours.panel)
+        box.setLeft(pen.write(box, self._title, colour=colours.text, bold=True) + 14)
 
-            left = write(0, ", ".join(filter(None, (trend.title, trend.unit))), bold=True)
-            for trace, text in self._plot.readout():
-                painter.setPen(trace.pen(1.6))
-                painter.setBrush(trace.fill)
-                if trace.dotted:
-                    painter.drawEllipse(QPointF(left + 9, middle), 2.8, 2.8)
-                else:
-                    painter.drawLine(QLineF(left, middle, left + 14, middle))
-                left = write(left + 19, text)
-            if not self._plot.picture.traces:
-                left = write(left, "No data to show")
-            if self._plot.picture.target:
-                painter.fillRect(QRectF(left, middle - 4, 14, 8), colours.target)
-                write(left + 19, "Target")
+        def caption(text: str) -> None:
+            box.setLeft(box.left() + 19)
+            box.setLeft(box.left() + pen.write(box, text, pixels=11) + 14)
+
+        for trace, text in self._entries:
+            pen.setPen(trace.pen(1.6))
+            pen.setBrush(trace.fill)
+            if trace.dotted:
+                pen.drawEllipse(QPointF(box.left() + 9, middle), 2.8, 2.8)
+            else:
+                pen.drawLine(QLineF(box.left(), middle, box.left() + 14, middle))
+            caption(text)
+        if not self._entries:
+            box.setLeft(box.left() + pen.write(box, "No data to show", pixels=11) + 14)
+        if self._target:
+            pen.fillRect(QRectF(box.left(), middle - 4, 14, 8), colours.target)
+            caption("Target")

@@ -1,7 +1,10 @@
 """Numbers and times as operators read and type them."""
 
+import math
 import re
+from contextlib import suppress
 from datetime import datetime, tzinfo
+from functools import lru_cache
 
 from oss_desktop.sdk import DAY_S, HOUR_S, MINUTE_S, Prediction, Refusal
 from oss_desktop.sdk.digits import decimals_for, number
@@ -20,6 +23,7 @@ def with_interval(prediction: Prediction) -> tuple[str, str]:
     return value, f"{number(prediction.low, decimals)} to {number(prediction.high, decimals)}"
 
 
+@lru_cache(512)  # an axis asks for the same ticks in every frame
 def clock(time: float, zone: tzinfo, pattern: str = "%H:%M:%S") -> str:
     return datetime.fromtimestamp(time, zone).strftime(pattern)
 
@@ -33,10 +37,10 @@ def duration(seconds: float) -> str:
 
 def read_number(text: str) -> float:
     """A typed number, with a decimal point or comma. 1,600 could mean either, so it is refused."""
-    typed = "".join(text.split()).replace("−", "-")
+    typed = re.sub(r"(?<=\d)\s(?=\d{3}(?!\d))", "", text.strip()).replace("−", "-")  # as in 1 600
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", typed):
         raise Refusal(f"{typed} is ambiguous. Type {typed.replace(',', '')} or {typed.replace(',', '.')}.")
-    try:
-        return float(typed.replace(",", "."))
-    except ValueError:
-        raise Refusal(f"“{text.strip()}” is not a number. Type digits only, such as 12.5.") from None
+    with suppress(ValueError):
+        if math.isfinite(value := float(typed.replace(",", "."))):
+            return value
+    raise Refusal(f"“{text.strip()}” is not a number. Type digits only, such as 12.5.")

@@ -4,7 +4,7 @@ import threading
 import pytest
 from plants import dense_history, dense_model
 from PySide6.QtCore import QEvent, QObject
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from oss_desktop.engine.messages import Watch
 from oss_desktop.history.saving import write_history
@@ -115,3 +115,22 @@ def test_a_late_result_is_dropped_and_a_refusal_is_explained(qapp, wait):
     wait(lambda: not background.running)
     qapp.processEvents()
     assert results == ["No."]
+
+
+def test_a_page_that_was_hidden_takes_the_new_theme_and_keeps_its_fonts(window, wait):
+    window.show_page("station:one")
+    page = window.page("station:one")
+    wait(lambda: page.card.accept.isEnabled() and page.trends.shown and not page.turns.waiting)
+
+    def fonts():
+        return [(label.font().pixelSize(), label.font().bold()) for label in page.card.findChildren(QLabel)]
+
+    before = fonts()
+    for _ in ("dark", "light"):
+        window.show_page("Plant")
+        window.switch_theme()
+        window.show_page("station:one")
+        card, plot = (part.grab().toImage().pixelColor(5, 40) for part in (page.card, page.trends.plots[0]))
+        assert card == plot == theme.colours().panel
+        assert page.header.title.palette().windowText().color() == theme.colours().text
+        assert fonts() == before

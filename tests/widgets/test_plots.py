@@ -1,14 +1,16 @@
 import csv
+import gc
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QEvent, QRectF
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QCheckBox, QRadioButton
 
 from oss_desktop.sdk import Bars, Curve, HeatMap, Line, Plot, Refusal, Table, Trend, from_iso
 from oss_desktop.widgets import DataTable, FigureView, TimeAxis, theme
+from oss_desktop.widgets.canvas import Canvas, KeptCurves
 from oss_desktop.widgets.traces import Picture, Trace
 from oss_desktop.widgets.trend import TrendPlot
 
@@ -20,7 +22,7 @@ def read(path):
     return list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))
 
 
-@pytest.mark.parametrize(
+FIGURES = pytest.mark.parametrize(
     "figure",
     [
         Plot("t", "x", "y", (Line(EVIL, ONE_TWO, ONE_TWO), Line("b", ONE_TWO, ONE_TWO, points=True))),
@@ -30,6 +32,22 @@ def read(path):
     ],
     ids=lambda figure: figure.kind,
 )
+
+
+@FIGURES
+def test_a_deleted_figure_leaves_no_widget_waiting_for_the_garbage_collector(qapp, figure):
+    gc.disable()
+    before = set(qapp.allWidgets())
+    view = FigureView(figure)
+    view.grab()
+    view.deleteLater()
+    qapp.sendPostedEvents(view, QEvent.Type.DeferredDelete)
+    left = set(qapp.allWidgets()) - before
+    gc.enable()
+    assert not left
+
+
+@FIGURES
 def test_a_figure_exports_its_numbers_and_no_formula(qtbot, tmp_path, figure):
     view = FigureView(figure)
     qtbot.addWidget(view)
@@ -118,3 +136,47 @@ def test_an_unticked_box_shows_in_the_dark_theme(qtbot, kind):
     ground = theme.colours().panel.lightness()
     theme.apply("light")
     assert lightest > ground + 80
+
+
+@pytest.mark.parametrize("ratio", [1, 1.5, 2])
+def test_kept_curves_slide_to_where_fresh_ones_are_drawn(qapp, ratio):
+    time, value = 1.7e9 + np.arange(40_000.0), np.zeros(40_000)
+    value[500::1500], value[9000:11_000] = 1, np.nan
+    picture, kept = Picture([Trace(Curve("t", "Flow", time, value))]), KeptCurves()
+
+    def inked(start, paint):
+        """The columns of the screen that have a spike, and those that have a gap."""
+        image = QImage(round(400 * ratio), round(60 * ratio), QImage.Format.Format_ARGB32_Premultiplied)
+        image.setDevicePixelRatio(ratio)
+        image.fill(0)
+        with QPainter(image) as painter:
+            paint(Canvas(painter, QRectF(0, 0, 400, 60), (start, start + 20_000), (-0.2, 1.2)), picture)
+        pixels = np.frombuffer(image.constBits(), np.uint32).reshape(image.height(), -1) > 0
+        return np.flatnonzero(pixels[: image.height() // 2].any(0)), np.flatnonzero(~pixels.any(0))
+
+    for start in time[[1000, 1000, 1333, 3400, 4700, 7100, 2900]]:
+        for slid, fresh in zip(inked(start, kept.paint), inked(start, Canvas.curves), strict=True):
+            apart = np.abs(slid[:, None] - fresh)
+            assert max(apart.min(0).max(), apart.min(1).max()) <= 1
+
+
+def test_kept_curves_give_way_to_new_data_and_to_the_other_theme(qtbot):
+    time, plot = 1.7e9 + np.arange(2000.0), TrendPlot(Trend("t", "T", ""), ZoneInfo("UTC"))
+    qtbot.addWidget(plot)
+    plot.resize(400, 200)
+    plot.show()
+
+    def shows(colour):
+        plot.grab()  # the second painting is of the kept image
+        image = plot.viewport().grab().toImage()
+        return colour.rgb() in np.frombuffer(image.constBits(), np.uint32)
+
+    theme.apply("light")
+    for index in (1, 2):
+        curve = Curve("t", "Flow", time, np.sin(time), role="measured")
+        plot.draw(Picture([Trace(curve, index)]), (time[0], time[-1]))
+        assert shows(theme.colours().series[index])
+    theme.apply("dark")
+    follows = shows(theme.colours().series[2])
+    theme.apply("light")
+    assert follows

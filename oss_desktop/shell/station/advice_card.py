@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from oss_desktop.engine.messages import Snapshot
@@ -32,10 +32,10 @@ class AdviceCard(Panel):
         self._unit = unit
         self._heat = self._heat_overridden = ""
         self._action: Action | None = None
-        self.headline, self.detail = BigText(), Label(role="heading", wrap=True)
+        self.headline, self.detail = BigText(), Label(wrap=True)
         self.figures = [ExpectedFigure() for _ in range(MOST_FIGURES)]
         self.model, self.response = Label(), Label(role="muted")
-        self.warnings, self.plan = Label(role="warning", wrap=True), Label(wrap=True)
+        self.warnings, self.plan = Label(role="warning", wrap=True), Label(role="strong", wrap=True)
         self.reasons = Label(role="muted", wrap=True)
         self.accept = Button("Accept", self._accept, "primary", "F5")
         self.accept.setMinimumWidth(92)
@@ -47,6 +47,8 @@ class AdviceCard(Panel):
         self.other = QLineEdit(placeholderText="Type the reason, then press Enter", maxLength=200)
         self.other.returnPressed.connect(self._send_typed)
         self.other.hide()
+        escape = QShortcut(QKeySequence("Esc"), self.other, context=Qt.ShortcutContext.WidgetShortcut)
+        escape.activated.connect(self.other.hide)
         self.head.addWidget(self.response)
         self.head.addWidget(self.model)
         self.body.addWidget(self.headline)
@@ -68,7 +70,7 @@ class AdviceCard(Panel):
         self._heat = snapshot.scene.heat.id
         self._offer(headline.action)
         self.headline.say(headline.text, headline.colour)
-        self.detail.say(headline.detail, "heading" if headline.action else "")
+        self.detail.say(headline.detail, "strong" if headline.action else "")
         figures = summary.expected(snapshot, self._unit)
         for index, widget in enumerate(self.figures):
             widget.say(figures[index] if index < len(figures) else None)
@@ -89,7 +91,7 @@ class AdviceCard(Panel):
         for figure in self.figures:
             figure.setFixedHeight(round(62 * scale))
         for label in (self.detail, self.warnings, self.plan, self.reasons):
-            label.setFont(theme.font(theme.BASE_PX * max(1.0, 0.85 * scale), bold=label is self.plan))
+            theme.mark(label, "zoom", str(sum(scale >= least for least in (1.35, 1.7, 2.05))))
 
     def _offer(self, action: Action | None) -> None:
         self._action = action

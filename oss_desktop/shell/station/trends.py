@@ -14,6 +14,7 @@ from oss_desktop.shell.station.pictures import picture_of, time_range
 from oss_desktop.shell.turns import Turns
 from oss_desktop.widgets import Button, Label, Panel, ask_to_save, clock, column, literal
 from oss_desktop.widgets.files import save_csv, save_png
+from oss_desktop.widgets.plot import LAST_TIME
 from oss_desktop.widgets.traces import Picture, Span
 from oss_desktop.widgets.trend import LONGEST_S, SHORTEST_S, TrendPlot
 
@@ -52,6 +53,7 @@ class Trends(Panel):
         self.head.setSpacing(2)
         for keys, share in (("Alt+Left", -0.25), ("Alt+Right", 0.25)):
             QShortcut(QKeySequence(keys), self).activated.connect(partial(self.pan, share))
+        QShortcut(QKeySequence("Ctrl+="), self).activated.connect(closer.click)  # + without Shift
         self._stack = column(spacing=2)
         self.body.addLayout(self._stack, 1)
         self.body.setContentsMargins(12, 5, 8, 4)
@@ -138,9 +140,9 @@ class Trends(Panel):
             self._stack.setStretch(index, 4 + 2 * (index == 0) + last)
 
     def _trend(self, name: str) -> Trend:
-        signal = self._unit.signals.find(name)
-        added = Trend(name, signal.label(name), signal.unit) if signal else Trend(name, name, "")
-        return self._own.get(name, added)
+        signals = self._unit.signals
+        signal = signals.find(name)
+        return self._own.get(name) or Trend(name, signals.label(name), signal.unit if signal else "")
 
     def _draw(self) -> None:
         for plot, picture in zip(self.plots, self._pictures.values(), strict=False):
@@ -159,7 +161,7 @@ class Trends(Panel):
         self._redo()
 
     def _point(self, time: float | None) -> None:
-        known = time is not None and 0 < time < 32e9
+        known = time is not None and 0 < time < LAST_TIME
         self._cursor.setText(
             clock(time or 0, self._desk.plant.timezone, "%d %b %H:%M:%S %Z") if known else ""
         )
