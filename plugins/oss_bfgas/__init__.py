@@ -1,6 +1,14 @@
 """Blast furnace gas: two-hour forecasts, the minutes until the flare, and an export set point."""
 
-from oss_bfgas.settings import MEMORY_S, SKILL_MINUTES, DefaultOptions, GasSettings, LstmOptions, PaperOptions
+from oss_bfgas.settings import (
+    ALARM_DEADBAND_MIN,
+    MEMORY_S,
+    SKILL_MINUTES,
+    DefaultOptions,
+    GasSettings,
+    LstmOptions,
+    PaperOptions,
+)
 from oss_bfgas.signals import BY_NAME, FLOW, HOLDER, NCV, SIGNALS, STOVE_BFG, STOVE_COG
 from oss_desktop.sdk import MINUTE_S, Alarm, Kpi, Lazy, Method, Trend, Unit, hookimpl
 
@@ -21,18 +29,18 @@ ALARMS = (
     Alarm(
         "flare",
         "Holder about to flare",
-        "Follow the set point, or call on other consumers.",
+        "Follow the set point. If that is not enough, call on other consumers.",
         "medium",
-        15,
-        60,
+        ALARM_DEADBAND_MIN,
+        MINUTE_S,
     ),
     Alarm(
         "minimum",
         "Holder about to run dry",
-        "Follow the set point, or switch users to other fuel.",
+        "Follow the set point. If that is not enough, switch users to other fuel.",
         "high",
-        15,
-        60,
+        ALARM_DEADBAND_MIN,
+        MINUTE_S,
     ),
     Alarm("frozen", "Gas instrument frozen", "Have the analyser or meter checked.", "low", 0, 30 * MINUTE_S),
 )
@@ -69,7 +77,7 @@ def oss_unit() -> Unit:
         alarms=ALARMS,
         twin=Lazy("oss_bfgas.twin:simulate"),
         twin_size=7,
-        view=Lazy("oss_bfgas.view.network:GasView"),
+        view=Lazy("oss_bfgas.view:GasView"),
         heat_word="shift",
         continuous=True,
         period_s=30 * MINUTE_S,

@@ -37,24 +37,26 @@ class Band:
         usual = np.array([gaps.typical_size(column, 0.7) for column in errors.T])
         band = cls(usual, gaps.typical_size(_roughness(frame, name, origins)), np.ones(1), np.ones(1))
         known = ~np.isnan(errors)
-        terms, sizes = band._terms(frame, name, origins, forecast)[known], np.abs(errors / usual)[known]
+        every = band._terms(frame, name, origins, forecast - frame.start_of_forecast(name, origins)[:, None])
+        terms, sizes = every[known], np.abs(errors / usual)[known]
         damping = 1 / terms.sum(axis=1)  # or the few upsets alone would decide
         weights = nnls(terms * damping[:, None], np.minimum(sizes * damping, 2))[0]
         band = replace(band, weights=weights + np.array([0.1, 0, 0, 0]))
-        scaled = errors / band.spread(frame, name, origins, forecast)
+        scaled = errors / (every @ band.weights * usual)
         width = np.array([gaps.typical_size(column, COVERAGE) for column in scaled.T])
         spaced = scaled[:: max(len(scaled) // 300, 1)] / width
         calibrators = (Calibrator.of(np.append(1, spaced[:, k - 1])) for k in checked_steps(frame.layout))
         return replace(band, width=width, calibrators=tuple(calibrators))
 
-    def spread(self, frame: Frame, name: str, origins: np.ndarray, forecast: Floats) -> Floats:
-        """The half-width before the running calibration."""
-        return self._terms(frame, name, origins, forecast) @ self.weights * self.error * self.width
+    def latest(self, frame: Frame, name: str, change: Floats) -> Floats:
+        """Two half-widths before the running calibration: around that change, and if none were foreseen."""
+        terms = self._terms(frame, name, frame.last, change[None])[0]
+        return np.array([terms @ self.weights, terms[:, :-1] @ self.weights[:-1]]) * self.error * self.width
 
-    def _terms(self, frame: Frame, name: str, origins: np.ndarray, forecast: Floats) -> Floats:
-        terms = np.ones((*forecast.shape, 4))
+    def _terms(self, frame: Frame, name: str, origins: np.ndarray, change: Floats) -> Floats:
+        terms = np.ones((*change.shape, 4))
         terms[..., 1:3] = gaps.or_else(_roughness(frame, name, origins) / self.roughness, 1)[:, None]
-        terms[..., 3] = np.abs(forecast - frame.start_of_forecast(name, origins)[:, None]) / self.error
+        terms[..., 3] = np.abs(change) / self.error
         return terms
 
 

@@ -10,34 +10,45 @@ from oss_bfgas.signals import ANALYSER, BLAST, FLOW, HOLDER, PRESSURE, QUANTITIE
 from oss_desktop.sdk import MINUTE_S, Floats
 
 WATCHED = (*QUANTITIES, *ANALYSER, BLAST, PRESSURE, HOLDER)
-NEVER_STEADY = (FLOW, *ANALYSER)
+NEVER_STEADY = (FLOW, *ANALYSER, HOLDER)
 INSTRUMENT = dict.fromkeys(ANALYSER, "analyser") | dict.fromkeys((STOVE_BFG, STOVE_COG), "stoves")
 JUMP = 2.5  # times the jump that one sample in a hundred makes
 HOLDER_JUMP = 8.0  # in a stop, the level moves several times faster than on any ordinary day
 LONGEST_SPIKE_S = 2 * MINUTE_S
 SHORTEST_FREEZE_S = 8 * MINUTE_S
 SHORTEST_FREEZE_STEPS = 5
+HOLDER_FREEZE_S = 30 * MINUTE_S
+HOLDER_ENDS = 0.1  # of its range: a full or empty holder does stand still
 
 
 @dataclass(frozen=True, eq=False)
 class Screen:
-    """For each signal, the jump that is too large and the number of equal samples that is too many."""
+    """For each signal, the jump that is too large and the number of equal samples that is too many.
+
+    Equal samples count only above the first row of `moving` and below the second.
+    """
 
     jump: Floats
     repeats: Floats
+    moving: Floats
 
     @classmethod
     def fit(cls, names: Sequence[str], raw: Floats, step_s: float) -> "Screen":
         latest, _ = gaps.held(raw)
         jumps, runs = _jumps(raw, latest), _runs(raw, latest)
         jump, repeats = np.full((2, len(names)), np.inf)
+        moving = np.array([[0], [np.inf]]).repeat(len(names), axis=1)
         for row, name in enumerate(names):
             if name in WATCHED and (jumps[row] > 0).any():
                 jump[row] = (HOLDER_JUMP if name == HOLDER else JUMP) * gaps.typical_size(jumps[row], 0.99)
             if name in NEVER_STEADY:
                 usual = gaps.typical_size(runs[row][:-1][np.diff(runs[row]) < 1] + 1.0, 0.95)
-                repeats[row] = max(SHORTEST_FREEZE_STEPS, SHORTEST_FREEZE_S / step_s, 3 * usual)
-        return cls(jump, repeats)
+                shortest_s = HOLDER_FREEZE_S if name == HOLDER else SHORTEST_FREEZE_S
+                repeats[row] = max(SHORTEST_FREEZE_STEPS, shortest_s / step_s, 3 * usual)
+            if name == HOLDER:
+                ends = np.nanquantile(raw[row], [0.001, 0.999])
+                moving[:, row] = np.interp([HOLDER_ENDS, 1 - HOLDER_ENDS], [0, 1], ends)
+        return cls(jump, repeats, moving)
 
     def faults(self, names: Sequence[str], raw: Floats, step_s: float) -> tuple[np.ndarray, np.ndarray]:
         """Where the spikes are, and where an instrument is frozen."""
@@ -45,7 +56,9 @@ class Screen:
         rows = [row for row, name in enumerate(names) if name in WATCHED]
         watched = raw[rows]
         latest, _ = gaps.held(watched)
-        frozen[rows] = (_runs(watched, latest) + 1 >= self.repeats[rows, None]) & (watched > 0)
+        low, high = self.moving[:, rows, None]
+        frozen[rows] = (_runs(watched, latest) + 1 >= self.repeats[rows, None]) & (low < watched)
+        frozen[rows] &= watched < high
         jumped = _jumps(watched, latest) > self.jump[rows, None]
         instruments = np.array([INSTRUMENT.get(names[row], names[row]) for row in rows])
         longest = max(int(LONGEST_SPIKE_S / step_s), 1)

@@ -8,12 +8,12 @@ import numpy as np
 
 from oss_bfgas import gaps, physics
 from oss_bfgas.faults import Screen
-from oss_bfgas.schedules import as_issued
+from oss_bfgas.schedules import Issues
 from oss_bfgas.settings import HORIZON_S
 from oss_bfgas.signals import BLAST, BY_NAME, FLOW, HOLDER, NCV, OXYGEN, QUANTITIES
 from oss_desktop.sdk import MINUTE_S, Floats, Tags
+from oss_desktop.sdk.tags import CLOCK_SKEW_S
 
-CLOCK_SKEW_S = 10 * MINUTE_S
 BRIDGED_S = 30 * MINUTE_S  # a gap up to this long is crossed on the last value
 MOST_ANALYSED_PERCENT = 80  # with less nitrogen left than this, its balance is mostly error
 PACE_SETTERS = (*QUANTITIES, HOLDER, BLAST, "co", "co2", "h2")
@@ -98,8 +98,17 @@ class Frame:
         return np.where(age <= self.layout.steps(BRIDGED_S), value, np.nan)
 
     @cached_property
+    def _starts(self) -> Floats:
+        value, age = self._held
+        return np.where(age <= self.layout.steps(HORIZON_S), value, np.nan)
+
+    @cached_property
+    def schedules(self) -> dict[str, Issues]:
+        return {name: Issues.of(self.tags, name) for name in self.layout.schedules}
+
+    @cached_property
     def lost_schedules(self) -> list[str]:
-        return [name for name in self.layout.schedules if np.isnan(self.tags.raw(name).value).all()]
+        return [name for name, issues in self.schedules.items() if np.isnan(issues.value).all()]
 
     def age(self, name: str) -> np.ndarray:
         """Steps since the last trustworthy value."""
@@ -111,8 +120,7 @@ class Frame:
 
     def start_of_forecast(self, name: str, origins: np.ndarray) -> Floats:
         """The value that a forecast sets out from. There is none once it is as old as the horizon."""
-        value, age = (rows[self.layout.names.index(name)].take(origins) for rows in self._held)
-        return np.where(age <= self.layout.steps(HORIZON_S), value, np.nan)
+        return self._starts[self.layout.names.index(name)].take(origins)
 
     def ahead(self, name: str, origins: np.ndarray) -> Floats:
         """What came after each origin: the labels."""
@@ -123,7 +131,7 @@ class Frame:
         times = self.times[origins]
         known_at = times if math.isinf(self.tags.now) else times + max(self.tags.now - self.end, 0)
         wanted = times[:, None] + offsets * self.layout.step_s
-        return as_issued(self.tags, name, known_at, wanted)
+        return self.schedules[name].planned(known_at, wanted)
 
 
 def latest_time(tags: Tags) -> float | None:

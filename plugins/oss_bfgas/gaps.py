@@ -7,18 +7,23 @@ from oss_desktop.sdk import Floats
 
 def held(values: Floats) -> tuple[Floats, np.ndarray]:
     """The latest value at each step, and how many steps old it is."""
-    steps = np.arange(values.shape[-1], dtype=np.int32)
-    latest = np.maximum.accumulate(steps * ~np.isnan(values), axis=-1)
-    if values.ndim == 1:
-        return values[latest], steps - latest
-    return values.take(latest + np.arange(len(values))[:, None] * len(steps)), steps - latest
+    value, age = values.flatten(), np.zeros(values.size, np.int32)
+    missing = np.flatnonzero(np.isnan(value))  # few as a rule, so only these are worked on
+    if len(missing):
+        inner = missing % values.shape[-1] > 0
+        follows = inner & np.append(False, missing[1:] == missing[:-1] + 1)
+        latest = np.maximum.accumulate(np.where(follows, 0, missing - inner))
+        value[missing], age[missing] = value[latest], missing - latest
+    return value.reshape(values.shape), age.reshape(values.shape)
 
 
 def around(values: Floats, origins: np.ndarray, offsets: np.ndarray) -> Floats:
     """The values at the offsets from each origin, with NaN beyond either end."""
     index = origins[:, None] + offsets
-    inside = (index >= 0) & (index < values.shape[-1])
-    return np.where(inside, values.take(index, axis=-1, mode="clip"), np.nan)
+    found = values.take(index, axis=-1, mode="clip")
+    if index.size and (index.min() < 0 or index.max() >= values.shape[-1]):
+        found[..., (index < 0) | (index >= values.shape[-1])] = np.nan
+    return found
 
 
 def mean(values: Floats) -> Floats:

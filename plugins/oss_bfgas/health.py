@@ -8,7 +8,7 @@ from oss_bfgas import gaps
 from oss_bfgas.frame import BRIDGED_S, Frame
 from oss_bfgas.settings import HORIZON_S
 from oss_bfgas.signals import FLOW, HOLDER, NCV, OXYGEN, TAG, title
-from oss_desktop.sdk import HOUR_S, MINUTE_S, Floats
+from oss_desktop.sdk import HOUR_S, MINUTE_S, Floats, listed
 
 WARM_S = HOUR_S  # of data within the last two hours
 LATE_S = 5 * MINUTE_S
@@ -51,7 +51,7 @@ class Health:
         named = {
             word: [title(name) for name, its in self.doubts.items() if its == word] for word in SENTENCES
         }
-        return tuple(SENTENCES[word].format(_listed(names)) for word, names in named.items() if names)
+        return tuple(SENTENCES[word].format(listed(names, 4)) for word, names in named.items() if names)
 
     def widened(self, frame: Frame, name: str, spread: Floats) -> Floats:
         """A forecast that sets out from an old value reaches that much further ahead."""
@@ -82,7 +82,3 @@ def _doubt(frame: Frame, name: str, highest: dict[str, float]) -> str | None:
     if name != HOLDER and frame[name][-1] > FAR_ABOVE_TRAINING * highest.get(name, np.inf):
         return "unusual"
     return "derived" if frame.metered[row].any() and not frame.metered[row, -late:].any() else None
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")

@@ -8,7 +8,7 @@ import numpy as np
 from oss_bfgas import gaps
 from oss_bfgas.frame import Frame
 from oss_bfgas.habit import Habit
-from oss_bfgas.limits import Limits
+from oss_bfgas.limits import AT_LIMIT, Limits
 from oss_bfgas.signals import CONSUMERS, EXPORT, FLARE, FLOW, HOLDER, SHORTFALL, STOVE_BFG
 from oss_desktop.sdk import HOUR_S, MINUTE_S, Floats
 
@@ -52,6 +52,19 @@ class Balance:
         return cls(level, export, consumers, supply, path)
 
 
+@dataclass(frozen=True, eq=False)
+class Course:
+    """The level and its band at each of the `minutes` if the export stays, with no flare or minimum."""
+
+    level_nm3: float
+    export_nm3_h: float
+    minutes: Floats
+    path_nm3: Floats
+    low_nm3: Floats
+    high_nm3: Floats
+    export_is_metered: bool = True
+
+
 def supply_nm3_h(frame: Frame) -> Floats:
     """The gas that the stoves leave."""
     return frame.latest(FLOW) - (frame.latest(STOVE_BFG) if STOVE_BFG in frame.layout.targets else 0)
@@ -63,29 +76,19 @@ def unmetered_draw(frame: Frame, limits: Limits) -> Floats:
     draw = supply_nm3_h(frame) - np.diff(level, prepend=np.nan) * HOUR_S / frame.layout.step_s
     if EXPORT in frame.layout.names:
         draw -= frame.latest(EXPORT)
-    for name, limit, outward in ((FLARE, limits.flare_nm3, 1), (SHORTFALL, limits.minimum_nm3, -1)):
-        beyond = outward * (level - limit) / limits.room_nm3
-        at_limit = (beyond > -0.01) & (beyond < 0.05)
+    for name, outward in ((FLARE, 1), (SHORTFALL, -1)):
+        beyond = limits.beyond(level, outward)
+        at_limit = (beyond > -AT_LIMIT) & (beyond < 5 * AT_LIMIT)
         draw -= outward * gaps.or_else(frame[name], np.where(at_limit, np.nan, 0))
     return draw
 
 
-def within(level_nm3: Floats, path_nm3: Floats, limits: Limits) -> Floats:
+def within(level_nm3: Floats | float, path_nm3: Floats, limits: Limits) -> Floats:
     """The path once the flare has burnt what does not fit, and consumers have gone without what lacks."""
     low = np.minimum(limits.minimum_nm3, level_nm3)[..., None]
     high = np.maximum(limits.flare_nm3, level_nm3)[..., None]
     path = path_nm3 - np.maximum.accumulate((path_nm3 - high).clip(0), axis=-1)
     return (path + np.maximum.accumulate((low - path).clip(0), axis=-1)).clip(low, high)
-
-
-def minutes_until(limit_nm3: float, level_nm3: float, path_nm3: Floats, minutes: Floats) -> float | None:
-    """When a rising path first reaches the limit; None if it does not. Negate all for a falling one."""
-    limit = max(limit_nm3, level_nm3)
-    reached = np.flatnonzero(path_nm3 >= limit)
-    if not len(reached):
-        return None
-    span = slice(reached[0], reached[0] + 2)
-    return float(np.interp(limit, np.append(level_nm3, path_nm3)[span], np.append(0, minutes)[span]))
 
 
 def level_terms(

@@ -1,6 +1,7 @@
 """The forecasts from the latest sample on, with their bands."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import repeat
 
 import numpy as np
@@ -8,11 +9,11 @@ import numpy as np
 from oss_bfgas.bands import checked_steps
 from oss_bfgas.frame import Frame
 from oss_bfgas.health import Health
-from oss_bfgas.holder import Balance, expected_level, level_terms
+from oss_bfgas.holder import Balance, Course, expected_level, level_terms
 from oss_bfgas.learned import Issued, Learned
 from oss_bfgas.limits import Limits
 from oss_bfgas.parameters import HEADROOM, Parameters, possible
-from oss_bfgas.signals import BY_NAME, FLOW, HOLDER, NCV
+from oss_bfgas.signals import BY_NAME, EXPORT, FLOW, HOLDER, NCV
 from oss_desktop.sdk import HOUR_S, Floats, Prediction
 
 LEVEL_NOISE = 0.01  # of the holder's room
@@ -20,12 +21,15 @@ LEVEL_NOISE = 0.01  # of the holder's room
 
 @dataclass(frozen=True, eq=False)
 class Outlook:
-    """`balance` is None unless the holder's level and the draw on it are known. `ranges` bound the bands."""
+    """`reaches` has how far each band goes below and above its forecast, before `ranges` bound it.
+
+    `balance` is None unless the holder's level and the draw on it are known.
+    """
 
     frame: Frame
     health: Health
     issued: Issued
-    half_widths: dict[str, Floats]
+    reaches: dict[str, tuple[Floats, Floats]]
     ranges: dict[str, tuple[float, float]]
     balance: Balance | None
 
@@ -45,34 +49,51 @@ class Outlook:
             balance = balance if np.isfinite(balance.path_nm3).all() else None
         health = Health.of(frame, model.highest)
         values = {name: row[0] for name, row in rows.items() if np.isfinite(row).all()}
-        spreads, half_widths = {}, {}
-        for name in values:
-            spread = model.bands[name].spread(frame, name, frame.last, rows[name])[0]
-            spreads[name] = health.widened(frame, name, spread)
+        spreads, reaches, ranges, checked = {}, {}, {}, checked_steps(layout)
+        for name, value in values.items():
+            start = float(frame.start_of_forecast(name, frame.last)[0])
+            widened = health.widened(frame, name, model.bands[name].latest(frame, name, value - start))
             factors = [calibrator.half_width() for calibrator in learned.calibrators[name]]
-            half_widths[name] = spreads[name] * np.interp(layout.horizons, checked_steps(layout), factors)
-        ranges = {name: _possible_range(frame, name, model, limits) for name in values}
-        return cls(frame, health, Issued(frame.end, forecast, values, spreads), half_widths, ranges, balance)
+            half, steady_half = widened * np.interp(layout.horizons, checked, factors)
+            spreads[name], reaches[name] = widened[0], _reaches(value - start, half, steady_half)
+            ranges[name] = _possible_range(frame, name, start, model, limits)
+        return cls(frame, health, Issued(frame.end, forecast, values, spreads), reaches, ranges, balance)
 
-    @property
-    def balance_half_width_nm3(self) -> Floats:
+    @cached_property
+    def course(self) -> Course | None:
         """If nobody answers them, the errors of the gas flow add up in the holder."""
-        gas = self.half_widths[FLOW].cumsum() * self.frame.layout.step_s / HOUR_S
-        return np.maximum(gas, self.half_widths[HOLDER])
+        if self.balance is None:
+            return None
+        layout, path, flow = self.frame.layout, self.balance.path_nm3[0], self.issued.values[FLOW]
+        gas = np.abs(np.array(self._edges(FLOW, flow)) - flow).cumsum(axis=1) * layout.step_s / HOUR_S
+        below, above = np.maximum(gas, self.reaches[HOLDER])
+        level, export = float(self.balance.level_nm3[0]), float(self.balance.export_nm3_h[0])
+        return Course(level, export, layout.minutes, path, path - below, path + above, EXPORT in layout.names)
 
-    def predictions(self, name: str, value: Floats) -> list[Prediction]:
-        half, layout = self.half_widths[name], self.frame.layout
-        least, most = self.ranges[name]
-        low, high = np.maximum(value - half, least), np.minimum(value + half, most)
-        band = np.array([value, np.minimum(value, low), np.maximum(value, high)])
-        columns = band.round(5 if name == NCV else 1).tolist()
-        times = (self.frame.end + layout.horizons * layout.step_s).tolist()
-        return list(map(Prediction, repeat(name), *columns, repeat(BY_NAME[name].unit), times))
+    def predictions(self, values: dict[str, Floats]) -> tuple[Prediction, ...]:
+        layout = self.frame.layout
+        times, found = (self.frame.end + layout.horizons * layout.step_s).tolist(), []
+        for name, value in values.items():
+            band = np.array([value, *self._edges(name, value)]).round(5 if name == NCV else 1).tolist()
+            found += map(Prediction._make, zip(repeat(name), *band, repeat(BY_NAME[name].unit), times))
+        return tuple(found)
+
+    def _edges(self, name: str, value: Floats) -> tuple[Floats, Floats]:
+        (below, above), (least, most) = self.reaches[name], self.ranges[name]
+        low, high = np.maximum(value - below, least), np.minimum(value + above, most)
+        return np.minimum(value, low), np.maximum(value, high)
 
 
-def _possible_range(frame: Frame, name: str, model: Parameters, limits: Limits | None) -> tuple[float, float]:
+def _reaches(change: Floats, half: Floats, steady_half: Floats) -> tuple[Floats, Floats]:
+    """A foreseen change may go further, or may not come; but it is no reason to expect its opposite."""
+    not_coming = np.minimum(half, steady_half + np.abs(change))
+    return np.where(change > 0, not_coming, half), np.where(change > 0, half, not_coming)
+
+
+def _possible_range(
+    frame: Frame, name: str, now: float, model: Parameters, limits: Limits | None
+) -> tuple[float, float]:
     """No band reaches past the holder's limits, or past what the plant made in training or makes lately."""
-    now = float(frame.start_of_forecast(name, frame.last)[0])
     if name == HOLDER and limits:
         noise = LEVEL_NOISE * limits.room_nm3
         return max(min(limits.minimum_nm3, now) - noise, 0), max(limits.flare_nm3, now) + noise

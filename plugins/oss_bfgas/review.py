@@ -6,12 +6,13 @@ import numpy as np
 
 from oss_bfgas import gaps
 from oss_bfgas.frame import Frame, Layout, latest_time, sampling_period_s
+from oss_bfgas.limits import AT_LIMIT, Limits
 from oss_bfgas.settings import HORIZON_S, SKILL_MINUTES
-from oss_bfgas.signals import BY_NAME, FLARE, FLOW, HOLDER, NCV, QUANTITIES, SHORTFALL
+from oss_bfgas.signals import BY_NAME, FLARE, FLOW, HOLDER, IDLE_SHARE, NCV, QUANTITIES, SHORTFALL
 from oss_desktop.sdk import HOUR_S, MINUTE_S, Check, Outcome, Review
 
 CHECK_EVERY_S = 30 * MINUTE_S
-NEGLIGIBLE = 0.001  # of the shift's gas
+SEEN_SHARE = 0.75  # of a shift must have been measured for it to be called balanced
 
 
 def checks(review: Review) -> Iterator[Check]:
@@ -34,23 +35,33 @@ def outcome(review: Review) -> Outcome:
     if frame is None:
         return Outcome("No data", None)
     shift = (review.start < frame.times) & (frame.times <= review.end)
-    hours = frame.layout.step_s / HOUR_S
-    made, flared, short = (frame[name][shift].clip(0) * hours for name in (FLOW, FLARE, SHORTFALL))
-    kpis = _skills(review, frame)
-    if np.isnan(flared).all() and np.isnan(short).all():
-        return Outcome("Not judged", None, why="Neither the flare nor the gas short is metered.", kpis=kpis)
-    flared_nm3, short_nm3 = float(np.nansum(flared)), float(np.nansum(short))
-    said = []
-    if not np.isnan(flared).all():
-        kpis["flared"] = flared_nm3
-        said.append(f"{flared_nm3:,.0f} Nm³ was flared.")
-    if not np.isnan(short).all():
-        said.append(f"Consumers were {short_nm3:,.0f} Nm³ short.")
-        if not np.isnan(ncv := float(gaps.mean(frame[NCV][shift]))):
-            kpis["short"] = short_nm3 * ncv / 1000
-    good = flared_nm3 + short_nm3 <= NEGLIGIBLE * float(np.nansum(made))
-    label = "Balanced" if good else "Flared" if flared_nm3 >= short_nm3 else "Short of gas"
-    return Outcome(label, good, flared_nm3 + short_nm3, " ".join(said), kpis)
+    kpis, said, lost, met = _skills(review, frame), [], {}, {}
+    limits, hours = Limits.of(review.settings), frame.layout.step_s / HOUR_S
+    idle = IDLE_SHARE * gaps.typical_size(frame[FLOW], 0.9)
+    for name, outward, sentence, at_limit in (
+        (FLARE, 1, "{:,.0f} Nm³ was flared.", "The holder was full for {:.0f} min."),
+        (SHORTFALL, -1, "Consumers were {:,.0f} Nm³ short.", "The holder was empty for {:.0f} min."),
+    ):
+        rate, level = frame.latest(name)[shift], frame[HOLDER][shift]
+        if np.isfinite(rate).any():
+            lost[name], met[name] = float(np.nansum(frame[name][shift].clip(0))) * hours, rate - idle
+            said.append(sentence.format(lost[name]))
+        elif limits and np.isfinite(level).any():
+            met[name] = limits.beyond(level, outward) + AT_LIMIT
+            said.append(at_limit.format((met[name] > 0).sum() * hours * 60))
+    if FLARE in lost:
+        kpis["flared"] = lost[FLARE]
+    if SHORTFALL in lost and not np.isnan(ncv := float(gaps.mean(frame[NCV][shift]))):
+        kpis["short"] = lost[SHORTFALL] * ncv / 1000
+    flared, short = (name in met and (met[name] > 0).any() for name in (FLARE, SHORTFALL))
+    if flared or short:
+        label = "Flared and short" if flared and short else "Flared" if flared else "Short of gas"
+        return Outcome(label, False, sum(lost.values()), " ".join(said), kpis)
+    seen = min(np.isfinite(met.get(name, [])).sum() for name in (FLARE, SHORTFALL))
+    if seen < SEEN_SHARE * (review.end - review.start) // frame.layout.step_s or not seen:
+        why = "The flare, the gas short or the holder was not measured for long enough."
+        return Outcome("Not judged", None, why=" ".join([*said, why]), kpis=kpis)
+    return Outcome("Balanced", True, sum(lost.values()), " ".join(said), kpis)
 
 
 def _frame(review: Review) -> Frame | None:

@@ -23,6 +23,8 @@ ANALYSER = ("co", "co2", "h2", NCV)
 PER_HOUR = "Nm³/h"
 MOST_FLOW = 3e6
 METER_ZERO = -2e4  # an idle flow meter reads a little either side of zero
+IDLE_SHARE = 0.005  # of the gas flow: a flare or shortfall below this is such a reading
+SCHEDULE_UNITS = {"blast": PER_HOUR, "consumers": PER_HOUR, "stoves_on_gas": "stoves"}
 
 
 def _reading(name: str, title: str, unit: str, low: float, high: float, *aliases: str) -> Signal:
@@ -59,8 +61,4 @@ SIGNALS = Signals(
     Signal(TAG, "Tag", Kind.READING, low=-1e12, high=1e12, plantwide=True),
 )
 BY_NAME = {signal.name: signal for signal in MEASURED}
-
-
-def title(name: str) -> str:
-    signal = SIGNALS.find(name)
-    return signal.label(name) if signal else name
+title = SIGNALS.label

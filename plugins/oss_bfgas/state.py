@@ -11,6 +11,7 @@ class Schedule:
     """The points at which the planned value changes, beginning with the one in force now."""
 
     name: str
+    unit: str
     time: Floats
     value: Floats
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from oss_bfgas.dispatch import BLOCKS
+from oss_bfgas.dispatch import BLOCKS, path_with
 from oss_bfgas.display import display_of
 from oss_bfgas.frame import Frame, latest_time
 from oss_bfgas.health import WARM_S
@@ -11,7 +11,7 @@ from oss_bfgas.learned import Learned
 from oss_bfgas.limits import Limits
 from oss_bfgas.outlook import Outlook
 from oss_bfgas.parameters import Parameters
-from oss_bfgas.set_point import path_with, with_minutes, with_set_point
+from oss_bfgas.set_point import with_set_point
 from oss_bfgas.settings import HORIZON_S, LOOK_BACK_S, GasSettings
 from oss_bfgas.signals import EXPORT, FLOW, HOLDER, STOVE_BFG, title
 from oss_desktop.sdk import MINUTE_S, Action, Advice, Display, Heat, Known, Model
@@ -25,6 +25,7 @@ class GasTracker:
         self._model = model.load(Parameters)
         self._limits = Limits.of(settings) if HOLDER in self._model.bands else None
         self._last: tuple[object, Outlook] | None = None
+        self._said: tuple[object, Advice] | None = None
         self.learned = Learned.of(self._model)
 
     def learn(self, known: Known, changed: Sequence[Heat]) -> None:
@@ -38,32 +39,31 @@ class GasTracker:
             return Advice(
                 abstained="No gas data has come in the last two hours. Check the station's sources."
             )
-        layout, values, balance, limits = (
-            self._model.layout,
-            outlook.issued.values,
-            outlook.balance,
-            self._limits,
-        )
-        if balance and limits and trying and trying.amount is not None:
-            exports = limits.reached([trying.amount] * BLOCKS, balance.export_nm3_h[0])
-            values = values | {
-                HOLDER: within(balance.level_nm3[0], path_with(exports, layout, balance), limits)
-            }
+        basis = outlook, self._reason_for_no_action(outlook, known.now), trying
+        if self._said is None or self._said[0] != basis:
+            self._said = basis, self._advice(*basis)
+        return self._said[1]
+
+    def display(self, known: Known, heat: Heat, advice: Advice) -> Display:
+        outlook, units = self._outlook(known), self._settings.schedule_units
+        if outlook is None:
+            return Display()
+        return display_of(known.now, advice, outlook, self._limits, self.learned.issued, units)
+
+    def _advice(self, outlook: Outlook, abstained: str | None, trying: Action | None) -> Advice:
+        values, course, limits = outlook.issued.values, outlook.course, self._limits
+        if course and limits and trying and trying.amount is not None:
+            exports = limits.reached([trying.amount] * BLOCKS, course.export_nm3_h)
+            values = values | {HOLDER: within(course.level_nm3, path_with(exports, course), limits)}
         advice = Advice(
-            tuple(p for name, value in values.items() for p in outlook.predictions(name, value)),
-            abstained=self._reason_for_no_action(outlook, known.now),
+            outlook.predictions(values),
+            abstained=abstained,
             warnings=outlook.health.warnings,
             margins={"frozen": 1.0 if "frozen" in outlook.health.doubts.values() else -1.0},
         )
-        if advice.abstained or balance is None or limits is None:
+        if abstained or course is None or limits is None:
             return advice
-        half = outlook.balance_half_width_nm3
-        advice = with_minutes(advice, layout, balance, half, limits, self._settings.alarm_minutes)
-        return with_set_point(advice, layout, balance, half, limits, self._settings.flare_price)
-
-    def display(self, known: Known, heat: Heat, advice: Advice) -> Display:
-        outlook = self._outlook(known)
-        return display_of(known, advice, outlook, self._limits, self.learned.issued) if outlook else Display()
+        return with_set_point(advice, course, limits, self._settings)
 
     def _outlook(self, known: Known) -> Outlook | None:
         """Worked out once for each new sample, however often the station is asked."""
@@ -89,14 +89,13 @@ class GasTracker:
                 "There is no sound gas measurement. If the furnace is blowing, have its instruments checked."
             )
         if not health.is_warm:
-            minutes = health.warm_s / MINUTE_S, WARM_S / MINUTE_S
-            return "Warming up: {:.0f} of {:.0f} minutes of data. The bands are wider until then.".format(
-                *minutes
-            )
+            have, need = health.warm_s / MINUTE_S, WARM_S / MINUTE_S
+            return f"Warming up: {have:.0f} of {need:.0f} minutes of data. The bands are wider until then."
         if self._limits is None:
             return "Forecasts only. For a set point, train on a history with the gas flow and holder_volume."
         for name in (name for name in (FLOW, HOLDER, STOVE_BFG, EXPORT) if name in frame.layout.names):
-            if frame.age(name)[-1] > frame.layout.steps(LONGEST_SILENCE_S):
+            frozen = health.doubts.get(name) == "frozen" and frame.age(name)[-1] > 0
+            if frozen or frame.age(name)[-1] > frame.layout.steps(LONGEST_SILENCE_S):
                 return (
                     f"{title(name)} is not being measured. Dispatch by hand, and have its instrument checked."
                 )

@@ -40,7 +40,13 @@ def error_pages(frame: Frame, origins: np.ndarray, forecasts: dict[str, Floats])
 
 
 def limits_page(given: GasSettings, used: GasSettings) -> Table:
-    names = ("holder_minimum_nm3", "holder_flare_nm3", "most_export_nm3_h", "export_ramp_nm3_h_min")
+    names = (
+        "holder_minimum_nm3",
+        "holder_flare_nm3",
+        "least_export_nm3_h",
+        "most_export_nm3_h",
+        "export_ramp_nm3_h_min",
+    )
     rows = tuple(
         (
             GasSettings.model_fields[name].title or name,

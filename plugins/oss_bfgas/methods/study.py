@@ -76,10 +76,9 @@ class Study:
             )
             pages = (*pages, limits_page(self.given, settings))
         bands = {name: Band.fit(frame, name, origins, forecast) for name, forecast in forecasts.items()}
-
         parameters = Parameters(frame.layout, bands, highest, level_weights, ensemble, cascade, habit)
         pages = (*error_pages(frame, origins, forecasts), *pages)
-        return Fit(parameters, pages, settings.model_dump(exclude_none=True))
+        return Fit(parameters, pages, settings.model_dump(mode="json", exclude_none=True))
 
     def _holder(
         self, forecasts: dict[str, Floats], limits: Limits, habit: Habit | None, learns: bool

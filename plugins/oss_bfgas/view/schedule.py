@@ -35,7 +35,6 @@ class ScheduleEditor(QWidget):
         self.choice.setAccessibleName("Schedule")
         self.choice.activated.connect(self._fill)
         self.table = QTableWidget(0, 2)
-        self.table.setHorizontalHeaderLabels(["From (hh:mm)", "Value"])
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(24)
@@ -61,6 +60,8 @@ class ScheduleEditor(QWidget):
     def _fill(self) -> None:
         assert self._zone
         schedule = self._schedules[self.choice.currentData()]
+        unit = schedule.unit or "in the plant's unit"
+        self.table.setHorizontalHeaderLabels(["From (hh:mm)", f"Value ({unit})"])
         self.table.setRowCount(0)
         self.problem.say("")
         self._shown, self._beyond = {}, []
@@ -134,15 +135,16 @@ class ScheduleEditor(QWidget):
 def next_change(schedules: Sequence[Schedule], now: float, zone: tzinfo) -> str:
     """The next planned change, leaving out routine such as the stoves' changeovers if there is any other."""
     changes = [
-        (len(schedule.time) > ROUTINE_CHANGES, moment, schedule.name, value)
+        (len(schedule.time) > ROUTINE_CHANGES, moment, schedule.name, value, schedule.unit)
         for schedule in schedules
         for moment, value in zip(schedule.time.tolist(), schedule.value.tolist(), strict=True)
         if moment > now
     ]
     if not changes:
         return "No change is planned." if schedules else ""
-    _, moment, name, value = min(changes)
-    return f"Planned at {clock(moment, zone, '%H:%M')}: {_plain(name)} {number(value)}"
+    _, moment, name, value, unit = min(changes)
+    amount = number(value) if unit in name else f"{number(value)} {unit}"
+    return f"Planned at {clock(moment, zone, '%H:%M')}: {_plain(name)} {amount}"
 
 
 def _plain(name: str) -> str:

@@ -6,7 +6,7 @@ from oss_bfgas.habit import Habit
 from oss_bfgas.limits import Limits
 from oss_bfgas.parameters import Parameters
 from oss_bfgas.twin import level_only_rule
-from oss_bfgas.twin_works import Plant
+from oss_bfgas.twin.works import Plant
 
 LIMITS = Limits(0, 100_000, 0, 400_000, 2000)
 

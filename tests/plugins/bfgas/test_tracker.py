@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from oss_desktop.sdk import HOUR_S, Action, History, Sample, Series, Station
+from oss_desktop.sdk.guards import IMPOSSIBLE
+from oss_desktop.testing import damage
 
 NAMES = ("bfg_flow", "bfg_ncv", "stove_bfg", "stove_cog", "holder_volume")
 
@@ -70,6 +72,57 @@ def test_a_lost_term_of_the_balance_stops_the_set_point_but_not_the_forecasts(ga
     assert advice.action is None
     assert "Dispatch by hand" in advice.abstained
     assert advice.prediction("bfg_flow")
+
+
+@pytest.mark.parametrize(("level", "frozen"), [(80_000, True), (22_500, False)])
+def test_a_holder_that_stands_still_is_frozen_unless_it_is_at_a_limit(gas, ask, later, calm, level, frozen):
+    advice = ask(gas.altered(later, "holder_volume", calm - 35 * 60, calm, lambda value: level))
+    assert ("Frozen, and not used: Holder." in advice.warnings) == frozen == (advice.action is None)
+
+
+def test_a_foreseen_recovery_does_not_open_the_band_downwards(gas, model, later, calm):
+    for name in ("bfg_flow", "blast_flow", "schedule.blast"):
+        later = gas.altered(later, name, 0, np.inf, lambda value: value / 2)
+    station = gas.fed(model, later, calm)
+    steady = gas.forecast(station.advise("", calm), "bfg_flow")
+    station.update(History.of([Sample.of(calm + 1800, "", "schedule.blast", 320_000, known_at=calm)]))
+    value, low, _ = gas.forecast(station.advise("", calm), "bfg_flow")
+    assert value[-1] > 1.3 * steady[0, -1]
+    assert low[-1] > 0.9 * steady[1, -1]
+
+
+def test_schedules_are_shown_with_their_units(gas, model, later, calm):
+    station = gas.fed(model, later, calm, schedule_units={"blast": "kNm³/h"})
+    state = station.display("", calm, station.advise("", calm)).state
+    assert [schedule.unit for schedule in state.schedules] == ["kNm³/h", "Nm³/h", "stoves"]
+
+
+def test_damaged_data_gives_no_crash_and_no_advice_past_a_limit(gas, model, earlier, seeds=range(8)):
+    actions = 0
+    for seed in seeds:
+        random = np.random.default_rng(seed)
+        start = random.uniform(earlier.start, earlier.end - 4 * HOUR_S)
+        history = earlier.between(start, start + 3 * HOUR_S)
+        for name in random.choice(sorted(history.tags), random.integers(3)):
+            history = damage.without(history, name)
+        history = damage.spoiled(history, random, random.choice([0.002, 0.02, 0.1, 0.4]))
+        history = damage.shuffled_and_repeated(history, random)
+        station = Station(gas.unit, model, {"least_export_nm3_h": 90_000, "most_export_nm3_h": 230_000})
+        for now in np.sort(random.uniform(start, start + 4 * HOUR_S, 6)).tolist():
+            station.update(history.between(station.latest, now))
+            advice = station.advise("", now)
+            station.display("", now, advice)
+            assert advice.action or not advice.abstained.startswith(IMPOSSIBLE)
+            assert all(p.low >= min(p.value, 0) and p.high < 3e6 for p in advice.predictions)
+            if advice.action:
+                actions += 1
+                plan = [advice.action.amount, *(v for k, v in advice.figures.items() if "export_in" in k)]
+                export, ramp = advice.figures["export_now"], station.settings.export_ramp_nm3_h_min
+                assert 90_000 <= min(plan) <= max(plan) <= 230_000
+                assert np.abs(np.diff(plan, prepend=np.clip(export, 90_000, 230_000))).max() <= 15 * ramp
+                assert advice.margins["minimum"] < 0 or plan[0] <= export + 1000
+                assert advice.margins["flare"] < 0 or plan[0] >= export - 1000
+    assert actions
 
 
 def test_a_flow_in_the_wrong_unit_gives_no_set_point(gas, ask, later, calm):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from oss_bfgas.twin import limits_of
-from oss_bfgas.twin_works import Plant
+from oss_bfgas.twin.works import Plant
 from oss_desktop.sdk import Station
 from oss_desktop.training.scoring import replayed, reviews
 

@@ -64,6 +64,7 @@ def test_without_an_export_meter_the_set_point_is_for_the_whole_draw(gas):
 def test_limits_are_read_off_the_history_unless_they_are_given(gas, model, later):
     assert model.settings["holder_flare_nm3"] == pytest.approx(135_475, rel=0.01)
     assert model.settings["export_ramp_nm3_h_min"] == pytest.approx(1882, rel=0.01)
+    assert model.settings["least_export_nm3_h"] == pytest.approx(67_000, rel=0.02)
     assert gas.fit(later, "baseline", {"holder_flare_nm3": 200_000}).settings["holder_flare_nm3"] == 200_000
 
 

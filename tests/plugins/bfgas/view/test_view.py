@@ -4,14 +4,16 @@ import numpy as np
 import pytest
 
 from oss_bfgas.state import GasState, Schedule
-from oss_bfgas.view.network import GasView
+from oss_bfgas.view import GasView
 from oss_desktop.sdk import Advice, Display, Heat, Scene, from_iso
 
 NOW = from_iso("2025-03-01T22:10:00+02:00")
 
 
 def scene(now=NOW):
-    schedule = Schedule("schedule.blast", NOW + np.array([-600.0, 1800]), np.array([320_000.0, 200_000]))
+    schedule = Schedule(
+        "schedule.blast", "Nm³/h", NOW + np.array([-600.0, 1800]), np.array([320_000.0, 200_000])
+    )
     state = GasState({}, {}, None, None, (schedule,))
     return Scene(now, Heat(""), Advice(), Display(state), zone=ZoneInfo("Europe/Helsinki"))
 
@@ -28,7 +30,8 @@ def view(qtbot):
 
 
 def test_the_next_planned_change_is_named_in_plant_time(view):
-    assert view.coming.text() == "Planned at 22:40: blast 200,000"
+    assert view.coming.text() == "Planned at 22:40: blast 200,000 Nm³/h"
+    assert view.editor.table.horizontalHeaderItem(1).text() == "Value (Nm³/h)"
 
 
 @pytest.mark.parametrize("typed", ["00:30", "0.30", "0030"])

@@ -7,7 +7,7 @@ import numpy as np
 from oss_bfgas.limits import Limits
 from oss_bfgas.settings import DISPATCH_S
 from oss_bfgas.signals import ANALYSER, BLAST, EXPORT, FLARE, FLOW, HOLDER, SHORTFALL, STOVE_BFG
-from oss_bfgas.twin_works import DAY, Issue, Plant, run_works
+from oss_bfgas.twin.works import DAY, Issue, Plant, run_works
 from oss_desktop.sdk import MINUTE_S, Floats, History, Series, Simulation
 
 BLOCK = round(DISPATCH_S / MINUTE_S)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.signal import lfilter
 
 from oss_bfgas import physics
+from oss_desktop.learning.noise import wander
 from oss_desktop.sdk import Floats
 
 DAY = 1440  # minutes, as are all times here
@@ -65,19 +66,17 @@ def run_works(plant: Plant, size: int, rng: np.random.Generator) -> Works:
     since_change, stove_issues = _stoves(plant, size, rng)
     changing = since_change < plant.changeover
     filling = _lagged(since_change < 4, 1.5)  # some blast goes to pressurise the fresh stove
-    blast = plant.blast_nm3_h * wind * (1 + _wander(rng, size, 0.015, 400) - 0.04 * filling)
-    coal = (1 + _wander(rng, size, 0.1, 240)) * ((wind - 0.6) / 0.35).clip(0, 1)
+    blast = plant.blast_nm3_h * wind * (1 + 0.015 * wander(rng, size, 400) - 0.04 * filling)
+    coal = (1 + 0.1 * wander(rng, size, 240)) * ((wind - 0.6) / 0.35).clip(0, 1)
     oxygen = 21 + 3 * _lagged(coal, 10)
-    heat = _wander(
-        rng, size, 1, 90
-    )  # the thermal state shows in the top temperature before it does in the gas
-    ripple = np.sin(2 * np.pi * np.cumsum(1 + _wander(rng, size, 0.12, 20)) / plant.charging)
+    heat = wander(rng, size, 90)  # the thermal state shows in the top temperature before it does in the gas
+    ripple = np.sin(2 * np.pi * np.cumsum(1 + 0.12 * wander(rng, size, 20)) / plant.charging)
     poorly_used = (
-        0.3 * _lagged(heat, 25) + _wander(rng, size, 0.35, 600) + 0.15 * ripple + 12 * _lagged(surge, 6)
+        0.3 * _lagged(heat, 25) + 0.35 * wander(rng, size, 600) + 0.15 * ripple + 12 * _lagged(surge, 6)
     )
     co = plant.co + poorly_used + 1.5 * (1 - _lagged(wind, 20))
-    co2 = 44 - plant.co - 0.8 * poorly_used + _wander(rng, size, 0.15, 60)
-    h2 = 1.8 + 2.2 * _lagged(coal, 15) + _wander(rng, size, 0.08, 60)
+    co2 = 44 - plant.co - 0.8 * poorly_used + 0.15 * wander(rng, size, 60)
+    h2 = 1.8 + 2.2 * _lagged(coal, 15) + 0.08 * wander(rng, size, 60)
     flow = physics.gas_flow_nm3_h(blast, oxygen, co, co2, h2) * (1 + surge + 0.008 * ripple)
     ncv = physics.calorific_value_mj_nm3(co, h2)
     firing = _lagged(1 - changing / (plant.stoves - 1), 1.5) * (
@@ -88,7 +87,7 @@ def run_works(plant: Plant, size: int, rng: np.random.Generator) -> Works:
         * plant.gas_nm3_h
         * firing
         * _lagged(wind, 15)
-        * (1 + _wander(rng, size, 0.025, 120))
+        * (1 + 0.025 * wander(rng, size, 120))
     )
     planned_mills, mills = _pauses(rng, size, per_day=2.0, depths=(0.3, 0.8), lengths=(30, 150))
     mills = np.minimum(mills, _pauses(rng, size, 0.7, (0.2, 0.6), (15, 60))[1])  # cobbles and trips
@@ -112,17 +111,12 @@ def run_works(plant: Plant, size: int, rng: np.random.Generator) -> Works:
         "schedule.consumers": _hourly(usual_draw * planned_mills, size),
         "schedule.stoves_on_gas": stove_issues,
     }
-    return Works(values, usual_draw * _lagged(mills, 3) * (1 + _wander(rng, size, 0.04, 90)), schedules)
+    return Works(values, usual_draw * _lagged(mills, 3) * (1 + 0.04 * wander(rng, size, 90)), schedules)
 
 
 def _lagged(values: np.ndarray, minutes: float) -> Floats:
     keep = np.exp(-1 / minutes)
     return lfilter([1 - keep], [1, -keep], values.astype(float), zi=[keep * values[0]])[0]
-
-
-def _wander(rng: np.random.Generator, size: int, deviation: float, minutes: float) -> Floats:
-    keep = np.exp(-1 / minutes)
-    return lfilter([deviation * np.sqrt(1 - keep**2)], [1, -keep], rng.normal(size=size))
 
 
 def _pauses(
