@@ -44,12 +44,11 @@ class Engineer:
 
     def timed(self, name: str, click: Callable[[], object], done: Callable[[], object]) -> float:
         loop, beats, still = QEventLoop(), [time.perf_counter()], 0
-        turns = self.window.findChildren(Turns)
 
         def beat() -> None:
             nonlocal still
             beats.append(time.perf_counter())
-            still = still + 1 if done() and not any(one.waiting for one in turns) else 0
+            still = still + 1 if done() and not any(t.waiting for t in self.window.findChildren(Turns)) else 0
             if still == PAINTED_BEATS or beats[-1] > beats[0] + PATIENCE_S:
                 loop.quit()
 
@@ -76,15 +75,18 @@ class Engineer:
         return seconds
 
     def load(self, unit: Unit, file: Path) -> float:
-        """From adding the file to its quality plots, in a new process as on the day's first use."""
+        """From adding the file to its quality plots, with the start of the wizard's process."""
         self.open("Train")
         wizard = self.window.page("Train")
         wizard.crumbs[0].click()
         wizard.data.set_paths([])
-        wizard.job.close()
         choose(wizard.data.units, unit.name)
         shown = self.timed("preview", lambda: wizard.data.add_files([file]), lambda: not wizard.job.running)
         return shown + self.onward("Mapping") + self.onward("Quality")
+
+    def cancel(self) -> None:
+        """Ends the wizard's process, as Cancel does."""
+        self.timed("ending the process", self.window.page("Train").job.close, lambda: True)
 
     def train(self) -> float:
         wizard = self.window.page("Train")
@@ -163,6 +165,7 @@ def unit_results(engineer: Engineer, unit: Unit) -> Iterator[Result]:
         its = by_the_clock("train", unit.name, history, "--out", model) if compared else None
         yield Result(f"{name}: train `default`", ours, "s", its, "`train`")
         yield Result(f"{name}: see every result and keep the model", engineer.look_and_keep(), "s")
+        engineer.cancel()
     yield from engineer.approve(unit)
     yield engineer.longest_stall(unit.name)
 
@@ -178,6 +181,7 @@ def wide_file(engineer: Engineer, unit: Unit) -> Iterator[Result]:
         by_the_clock("import", file, "--unit", unit.name, "--out", history),
     )
     yield Result("10 million values: from a CSV file to its quality plots", ours, "s", peer, "`import`")
+    engineer.cancel()
     yield engineer.longest_stall("10 million values")
 
 

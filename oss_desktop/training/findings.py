@@ -31,8 +31,8 @@ class Finding:
     @property
     def headline(self) -> str:
         better, count = sum(v.startswith("Better") for v in self.verdicts), len(self.model.scores)
-        where = f" on {better} of {count} predictions" if better < count else ""
-        return self.doubt or f"It is better than the baseline{where}."
+        where = f" on {better} of {count} quantities" if better < count else ""
+        return self.doubt or f"It predicts better than the baseline{where}."
 
 
 def findings(comparison: Comparison) -> dict[str, Finding]:
@@ -75,8 +75,8 @@ def _doubt(method: str, verdicts: Sequence[str]) -> str:
     if words == {"Too"}:
         return "There is too little data to judge it."
     if "Better" not in words:
-        return f"It is {'worse' if 'Worse' in words else 'no better'} than the baseline."
-    return "It is worse than the baseline on some predictions." if "Worse" in words else ""
+        return f"It predicts {'worse' if 'Worse' in words else 'no better'} than the baseline."
+    return "It predicts worse than the baseline on some quantities." if "Worse" in words else ""
 
 
 def _cautions(score: Score) -> list[str]:

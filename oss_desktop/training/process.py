@@ -81,7 +81,7 @@ class Child:
     def stop(self) -> None:
         """At once, whatever it is doing. A `call` on another thread ends with a refusal."""
         self._process.kill()
-        self._process.join()
+        threading.Thread(target=self._process.join, daemon=True).start()  # a large one is slow to end
 
 
 def part_of(progress: Progress, start: float, end: float, name: str = "") -> Progress:

@@ -67,8 +67,9 @@ def survey(unit: Unit, history: History) -> Survey:
     ]
     rank = {signal: (not signal.essential, index) for index, signal in enumerate(unit.signals.declared)}
     found.sort(key=lambda pair: (rank[pair[0]], len(pair[1].name), pair[1].name))
-    usable = {signal for signal, profile in found if profile.bad_share < 1}
-    absent = [signal for signal in unit.signals.declared if signal not in usable]
+    usable = {signal.name for signal, profile in found if profile.bad_share < 1}
+    usable |= {name.partition(".")[0] + "." for name in usable}  # a family, by a member declared apart
+    absent = [signal for signal in unit.signals.declared if signal.name not in usable]
     profiles = tuple(profile for _, profile in found)
     return Survey(
         heats,
@@ -93,7 +94,7 @@ def _warnings(unit: Unit, heats: int, absent: list[Signal], profiles: tuple[Prof
             f"and a verdict needs {FEWEST_TO_JUDGE} measurements."
         )
     if failing := [f"{p.name} ({p.bad_share:.0%})" for p in profiles if p.bad_share > MANY_BAD]:
-        yield f"Many samples are bad or implausible in {listed(failing, 5)}. Check the mapping."
+        yield f"Many samples are bad or implausible in {listed(failing, 5)}. Check their source and unit."
 
 
 def _columns(history: History) -> Iterator[tuple[str, _Column]]:

@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from typing import Any
 
 import numpy as np
@@ -21,25 +21,27 @@ from oss_desktop.sdk import (
     Progress,
     Review,
     Score,
+    ShiftSettings,
     Station,
     Tags,
     Unit,
     heats_of,
     quietly,
 )
+from oss_desktop.sdk.digits import decimals_for, number
 from oss_desktop.training.replay import Question, answers
 
-SHIFT_S = 8 * HOUR_S
+SHIFT_S = 8 * HOUR_S  # the usual length
 FEWEST_TO_JUDGE = 30
 
 
-def reviews(unit: Unit, settings: Any, history: History) -> list[Review]:
-    """The history's heats in the order of opening; or, for a unit without any, its eight-hour shifts."""
+def reviews(unit: Unit, settings: Any, history: History, zone: tzinfo = UTC) -> list[Review]:
+    """The heats in the order of opening; or, for a unit without any, its shifts in the plant's `zone`."""
     tags = Tags(history.tags, unit.signals)
     if unit.has_heats:
         return [Review(h, h.opened, h.last, tags, settings) for h in heats_of(history, unit.signals)]
-    starts = (history.periods(SHIFT_S) - SHIFT_S).tolist()
-    return [Review(Heat(shift_name(start)), start, start + SHIFT_S, tags, settings) for start in starts]
+    shifts = (settings if isinstance(settings, ShiftSettings) else ShiftSettings()).shifts(history, zone)
+    return [Review(Heat(shift_name(start)), start, end, tags, settings) for start, end in shifts]
 
 
 def shift_name(start: float) -> str:
@@ -140,9 +142,19 @@ def verdict(
         )
     value, low, high = mean_with_interval(differences)
     judgement = "Better than" if high < 0 else "Worse than" if low > 0 else "No better than"
-    unit = _score(name, checked).unit
-    size = f"{abs(value):.3g} {unit} {'smaller' if value < 0 else 'larger'}"
-    return f"{judgement} {rival} on {name}: the error is {size} (± {(high - low) / 2:.2g} at 95%)."
+    if not any(differences):
+        return f"{judgement} {rival} on {name}: their errors are the same."
+    size = f"{with_interval(Estimate(abs(value), low, high))} {_score(name, checked).unit}".strip()
+    return f"{judgement} {rival} on {name}: the error is {size} {'smaller' if value < 0 else 'larger'}."
+
+
+def with_interval(estimate: Estimate) -> str:
+    """With as many digits as the interval justifies."""
+    half = (estimate.high - estimate.low) / 2
+    if not half > 0:
+        return number(estimate.value)
+    decimals = min(decimals_for(half, 2), 6)
+    return f"{number(estimate.value, decimals)} ± {number(half, decimals)}"
 
 
 def kpis(unit: Unit, outcomes: Sequence[Outcome]) -> dict[str, Estimate]:

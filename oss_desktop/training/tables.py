@@ -6,16 +6,7 @@ from collections.abc import Mapping, Sequence
 from oss_desktop.learning.metrics import Estimate
 from oss_desktop.sdk import Outcome, Score, Table, Unit
 from oss_desktop.sdk.digits import MISSING, decimals_for, number
-from oss_desktop.training.scoring import kpis
-
-
-def with_interval(estimate: Estimate) -> str:
-    """With as many digits as the interval justifies."""
-    half = (estimate.high - estimate.low) / 2
-    if not half > 0:
-        return number(estimate.value)
-    decimals = min(decimals_for(half, 2), 6)
-    return f"{number(estimate.value, decimals)} ± {number(half, decimals)}"
+from oss_desktop.training.scoring import kpis, with_interval
 
 
 def score_table(title: str, scores: Mapping[str, Sequence[Score]], note: str = "") -> Table:

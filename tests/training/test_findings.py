@@ -14,8 +14,8 @@ def test_each_method_gets_a_plain_headline():
     unit = replace(UNIT, methods=(*UNIT.methods, same))
     found = findings(train_and_compare(unit, dense_history(130), [Recipe("default"), Recipe("same")]))
     assert {method: (finding.headline, bool(finding.doubt)) for method, finding in found.items()} == {
-        "default": ("It is better than the baseline.", False),
-        "same": ("It is no better than the baseline.", True),
+        "default": ("It predicts better than the baseline.", False),
+        "same": ("It predicts no better than the baseline.", True),
         "baseline": ("It is the naive baseline.", True),
     }
     points = found["default"].plots["purity"].lines[0]

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 from dense_unit import UNIT
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oss_desktop.sdk import History, Quality, Sample, Series
+from oss_desktop.sdk import History, Kind, Quality, Sample, Series, Signal, Signals
 from oss_desktop.training.quality import MOST_POINTS, survey
 
 
@@ -23,6 +25,12 @@ def test_a_missing_essential_signal_and_missing_heats_are_warned_of():
     found = survey(UNIT, History(tags={"tag.a": Series.of([1, 2], [0, 0])}))
     assert "no usable sample: Purity" in found.warnings[0]
     assert "No sample belongs to a heat" in found.warnings[1]
+
+
+def test_a_family_is_not_missed_when_its_members_are_declared_apart():
+    members = (Signal(name, name, Kind.READING) for name in ("analysis.C", "analysis.", "slag."))
+    history = History.of([Sample.of(0, "1", "analysis.C", 0.2)])
+    assert survey(replace(UNIT, signals=Signals(*members)), history).absent == ("slag.",)
 
 
 @given(st.integers(2, 20_000), st.integers(0, 99))

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QListWidget, QSizePolicy, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QWidget
 
 from oss_desktop.sdk import Figure, Plot
 from oss_desktop.shell.turns import Turns
-from oss_desktop.widgets import FigureView, ThemedPlot, row
+from oss_desktop.widgets import FigureView, ThemedPlot, row, theme
 
 Page = tuple[str, Sequence[Figure]]
-Framing = Callable[[ThemedPlot, Sequence[Figure], Figure], None]
+Framing = Callable[[Sequence[Figure], Figure], tuple[float, float]]  # a plot's heights, given its page
 
 
 class Gallery(QWidget):
@@ -30,6 +30,7 @@ class Gallery(QWidget):
         self.titles, self._row = QListWidget(), row()
         self.titles.setAccessibleName("Pages")
         self.titles.setWordWrap(True)
+        self.titles.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.titles.setSpacing(2)
         self.titles.setFixedWidth(220)
         self.titles.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -39,15 +40,19 @@ class Gallery(QWidget):
         self.titles.hide()
 
     def show_pages(self, pages: Sequence[Page], framing: Framing | None = None) -> None:
-        """The page that was open stays open, if it is still there."""
-        titles, index = [title for title, _ in pages], self.titles.currentRow()
+        """One without figures is a heading. The page that was open stays open, if it is still there."""
+        index = self.titles.currentRow()
         opened = self._pages[index][0] if index >= 0 else ""
-        self._pages = ()
-        self.titles.clear()
         self._pages, self._framing = pages, framing
-        self.titles.addItems(titles)
+        self.titles.clear()
+        for title, figures in pages:
+            item = QListWidgetItem(title, self.titles)
+            if not figures:
+                item.setFlags(Qt.ItemFlag.NoItemFlags)
+                item.setFont(theme.font(11, bold=True))
         self.titles.setVisible(len(pages) > 1)
-        self.titles.setCurrentRow(titles.index(opened) if opened in titles else 0)
+        drawn = [index for index, (_, figures) in enumerate(pages) if figures]
+        self.titles.setCurrentRow(min(drawn, key=lambda index: pages[index][0] != opened, default=-1))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._draw()
@@ -74,25 +79,20 @@ class Gallery(QWidget):
             self._row.addWidget(view, 1)
             view.hide()  # until the page is whole
             if self._framing and isinstance(view.body, ThemedPlot):
-                self._framing(view.body, figures, view.figure)
+                view.body.setYRange(*self._framing(figures, view.figure))
             self._turns.add(self._draw_next)
         else:
             for view in self.views:
                 view.show()
 
 
-def on_one_scale(plot: ThemedPlot, page: Sequence[Figure], own: Figure) -> None:
-    """For points along a diagonal, which leave the upper left free for the legend."""
-    plot.setYRange(*_span(page))
-    plot.plotItem.legend.setOffset((8, 4))
+def on_one_scale(page: Sequence[Figure], own: Figure) -> tuple[float, float]:
+    return _span(page)
 
 
-def from_zero(plot: ThemedPlot, page: Sequence[Figure], own: Figure) -> None:
+def from_zero(page: Sequence[Figure], own: Figure) -> tuple[float, float]:
     """So that a small wobble looks small."""
-    plot.setYRange(0, _span([own])[1])
-    if legend := plot.plotItem.legend:
-        legend.setColumnCount(2)
-        legend.setOffset((8, -4))
+    return 0, _span([own])[1]
 
 
 def _span(figures: Sequence[Figure]) -> tuple[float, float]:

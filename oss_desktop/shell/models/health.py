@@ -11,7 +11,6 @@ from oss_desktop.shell.job import Job, JobBar
 from oss_desktop.shell.models.gallery import Gallery, from_zero
 from oss_desktop.shell.models.recent import IN_SERVICE, scored
 from oss_desktop.shell.models.shelf import Place, Shelf
-from oss_desktop.shell.models.watch import unloaded
 from oss_desktop.training.drift import Running
 from oss_desktop.widgets import Button, Label, column, row, scrolling, theme
 
@@ -60,7 +59,7 @@ class Health(QWidget):
             return
         place, models = self._subject
         self._say("Replaying the journal's recent heats…")
-        self.job.run(partial(scored, place, unloaded(self._desk), models), self._show, self._say)
+        self.job.run(partial(scored, place, self._desk.unloaded, models), self._show, self._say)
 
     def _say(self, text: str) -> None:
         self.notice.say("")

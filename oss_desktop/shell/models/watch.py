@@ -14,12 +14,6 @@ EVERY_S = 8 * HOUR_S
 DRIFTED = Lazy("oss_desktop.shell.models.recent:drifted")
 
 
-def unloaded(desk: Desk) -> tuple[str, ...]:
-    """The plugins that another process must not load."""
-    failed = (plugin.name for plugin in desk.plugin_states or () if plugin.state != "loaded")
-    return *desk.plant.disabled_plugins, *failed
-
-
 class DriftWatch(QObject):
     """Checks each approved model once a shift. One that has drifted is told of once, while that lasts."""
 
@@ -34,7 +28,7 @@ class DriftWatch(QObject):
     def check(self) -> None:
         desk = self._desk
         self._timer.start(round(1000 * EVERY_S))
-        self.job.run(partial(DRIFTED, desk.plant, desk.site, unloaded(desk)), self._tell, self._failed)
+        self.job.run(partial(DRIFTED, desk.plant, desk.site, desk.unloaded), self._tell, self._failed)
 
     def shut_down(self) -> None:
         self._timer.stop()

@@ -56,12 +56,14 @@ def mapped(plan: Plan, files: Files, progress: Progress) -> tuple[FileMapping, l
         return question
     progress(0.9, "Matching columns to signals")
     mapping, reasons, signals = plan.mapping, {}, unit_of(plan).signals
-    if plan.suggesting:
-        reasons = importer.explain(reading, signals, mapping)
-        mapping = importer.suggest(reading, signals, mapping)
     by_name: dict[str, list[Channel]] = {}
     for channel in reading.channels:
         by_name.setdefault(channel.name, []).append(channel)
+    if plan.suggesting:
+        if mapping.heats and mapping.heats.column not in by_name:  # the files are now read in another way
+            mapping = mapping.changed(heats=None)
+        reasons = importer.explain(reading, signals, mapping)
+        mapping = importer.suggest(reading, signals, mapping)
     columns = []
     for name, channels in by_name.items():
         apart = 1 < len({channel.table for channel in channels}) <= MOST_TABLES_APART

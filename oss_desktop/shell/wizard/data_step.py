@@ -13,7 +13,6 @@ from oss_desktop.history.mapping import FileMapping, read_mapping
 from oss_desktop.sdk import Refusal
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.job import Job
-from oss_desktop.shell.models.watch import unloaded
 from oss_desktop.shell.wizard.columns import previews
 from oss_desktop.shell.wizard.plan import Files, Journal, Plan, Twin
 from oss_desktop.shell.wizard.preview import PreviewPanel, layout_of
@@ -55,7 +54,7 @@ class DataStep(Step):
         """Take up the plant's stations and plugins as they are now."""
         plugins, plan = self.desk.plugins, self.plan
         plan.plant = self.desk.plant
-        plan.disabled = unloaded(self.desk)
+        plan.disabled = self.desk.unloaded
         units = {unit.name: unit.title for unit in plugins.units.values()}
         wanted = (plan.unit, *(entry.unit for entry in plan.plant.stations.values()), *units)
         offer(self.units, units, next((name for name in wanted if name in units), ""))

@@ -1,7 +1,7 @@
 """The fourth step: the methods to compare, their options, and the unit's settings."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -38,31 +38,37 @@ class MethodCard(Panel):
         self.chosen = QCheckBox(literal(f"{method.name}: {method.title}"))
         self.chosen.setChecked(not remedy and method.name in (unit.methods[0].name, "paper", BASELINE))
         self.chosen.setEnabled(not remedy and method.name != BASELINE)
-        self.options, self.start = SettingsForm(method.options), chooser()
+        self.start = chooser()
         self.start.addItems([AFRESH, *[FROM_SERVICE] * bool(plan.station), FROM_FILE])
-        self.note = Label(remedy or "", "warning" if remedy else "muted", wrap=True)
+        self.note = Label(role="warning" if remedy else "muted", wrap=True)
         unfold = Button("Options", role="quiet")
         unfold.setCheckable(True)
         self.body.addLayout(row(self.chosen, None, unfold))
         if method.continues and not remedy:
             self.body.addLayout(form(("Learn", self.start)))
         self.body.addWidget(self.note)
-        self.body.addWidget(self.options)
-        self.options.hide()
         self.note.say(
             remedy or ("Always trained: the others are judged against it." * (method.name == BASELINE))
         )
         unfold.setVisible(bool(method.options.model_fields) and not remedy)
-        unfold.toggled.connect(self.options.setVisible)
+        unfold.toggled.connect(lambda opened: self.options.setVisible(opened))
         self.chosen.toggled.connect(self.changed)
-        self.options.changed.connect(self.changed)
         self.start.activated.connect(self._start_chosen)
+
+    @cached_property
+    def options(self) -> SettingsForm:
+        """Made when it is first unfolded."""
+        options = SettingsForm(self.method.options)
+        options.changed.connect(self.changed)
+        self.body.addWidget(options)
+        return options
 
     def recipe(self, settings: Mapping[str, Any], seed: int) -> Recipe:
         try:
-            return Recipe(self.method.name, settings, self.options.changes(), seed, self.previous)
+            options = self.options.changes() if "options" in vars(self) else {}
         except Refusal as refusal:
             raise Refusal(f"The options of {self.method.name}. {refusal}") from None
+        return Recipe(self.method.name, settings, options, seed, self.previous)
 
     def continue_from_file(self, path: Path) -> None:
         self._loading.run(partial(Model.read, path), partial(self._continue, FROM_FILE))

@@ -13,6 +13,7 @@ from oss_desktop.shell.wizard.table_editor import TableEditor
 from oss_desktop.widgets import Button, DataTable, Label, Panel, row
 
 NO_FILES = "Add the plant's exports as they are: CSV, Excel or Parquet.\nTheir first rows show here."
+MOST_COLUMNS = 40
 ENCODINGS = {
     "": "Unicode or Western",
     "cp1256": "Arabic (cp1256)",
@@ -87,6 +88,8 @@ class PreviewPanel(Panel):
         shown = self._previews[self.tables.currentIndex()] if self._wanted and self._previews else None
         for part in self._bar:
             part.setVisible(shown is not None)
+        width = len(shown.columns) if shown else 0
+        self.caption.setText("PREVIEW" + f" OF {MOST_COLUMNS} OF {width:,} COLUMNS" * (width > MOST_COLUMNS))
         self.unreadable.say(self._reasons * self._wanted)
         if shown and self.unfold.isChecked():
             self.editor.show_table(shown)
@@ -94,8 +97,9 @@ class PreviewPanel(Panel):
             self.editor.hide()
         if shown:
             self._title, self.rows.empty = shown.title, "No rows were found."
-            rows = [(str(line), *cells) for line, cells in zip(shown.lines, shown.rows, strict=False)]
-            self.rows.set_rows(rows, ("Line", *shown.columns))
+            lines = zip(shown.lines, shown.rows, strict=False)
+            rows = [(str(line), *cells[:MOST_COLUMNS]) for line, cells in lines]
+            self.rows.set_rows(rows, ("Line", *shown.columns[:MOST_COLUMNS]))
         else:
             self.rows.empty = NO_FILES if self._wanted else "The next step shows this data."
             self.rows.set_rows((), ())

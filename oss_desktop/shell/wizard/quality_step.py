@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QTabWidget, QWidget
 from oss_desktop.sdk import Table
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.job import Job
+from oss_desktop.shell.turns import Turns
 from oss_desktop.shell.wizard import work
 from oss_desktop.shell.wizard.plan import Plan
 from oss_desktop.shell.wizard.step import Step
@@ -39,6 +40,7 @@ class QualityStep(Step):
     def __init__(self, desk: Desk, plan: Plan, job: Job) -> None:
         super().__init__(desk, plan, job)
         self.survey: Survey | None = None
+        self._turns = Turns(self)
         self.summary, self.absent = Label(role="heading", wrap=True), Label(role="muted", wrap=True)
         self.warnings = Label(role="warning", wrap=True)
         self.table = DataTable((), "The data has none of this unit's signals.")
@@ -58,11 +60,11 @@ class QualityStep(Step):
         self.tabs.addTab(signals, "Signals")
         self.tabs.addTab(report, "")
         self.setLayout(column(Panel("", self.summary, self.warnings, self.absent, self.tabs)))
-        self.table.chosen.connect(self._plot)
+        self.table.chosen.connect(lambda: self._turns.add(self._plot))
 
     @cached_property
     def plots(self) -> "_SignalPlots":
-        """Made when the first data comes, in another turn of the event loop than the rest."""
+        """Made while the first data is read, in a turn of the event loop of its own."""
         plots = _SignalPlots(self.desk.plant.timezone)
         plots.setToolTip("A long signal is thinned for the plot, which keeps its extremes.")
         self._signals.addWidget(plots, 1)
@@ -70,6 +72,7 @@ class QualityStep(Step):
 
     def prepare(self, ready: Callable[[], object]) -> None:
         self.run(partial(work.surveyed, replace(self.plan)), self._show, ready)
+        self._turns.add(lambda: self.plots)
 
     def save_report(self, path: Path) -> None:
         self.run(
@@ -89,13 +92,17 @@ class QualityStep(Step):
         self.warnings.say("\n".join(f"{theme.SHAPES['medium']} {warning}" for warning in survey.warnings))
         self.absent.say(f"Not in this data: {', '.join(survey.absent)}." if survey.absent else "")
         headings = ("Signal", "Samples", "Bad (%)", f"In {word}s (%)", "Lowest", "Median", "Highest", "Unit")
-        self.table.set_rows(map(_cells, survey.profiles), (*headings, "Longest gap"))
+        rows = [(*headings, "Longest gap"), *map(_cells, survey.profiles)]
+        if not self.unit.has_heats:
+            rows = [cells[:3] + cells[4:] for cells in rows]
+        self.table.set_rows(rows[1:], tuple(map(str, rows[0])))
         self.plots.setVisible(bool(survey.profiles))
         if survey.profiles:
             varying = next((i for i, one in enumerate(survey.profiles) if one.low != one.high), 0)
             self.table.select(varying)
-            self._plot(varying)
-        self.tabs.setTabVisible(1, report is not None)
+            self._turns.add(self._plot)
+        self.tabs.tabBar().setVisible(report is not None)
+        self.tabs.setCurrentIndex(0)
         if report:
             counts = sum(int(cells[2]) for cells in report.rows)
             self.tabs.setTabText(1, f"{report.title} ({counts:,})")
@@ -103,8 +110,8 @@ class QualityStep(Step):
             self.notes.setPlainText(report.note)
             self.notes.setVisible(bool(report.note))
 
-    def _plot(self, index: int) -> None:
-        if self.survey and index < len(self.survey.profiles):
+    def _plot(self) -> None:
+        if self.survey and (index := self.table.selected()) is not None:
             self.plots.show_profile(self.survey.profiles[index])
 
 
@@ -115,7 +122,6 @@ class _SignalPlots(QWidget):
         super().__init__()
         self.trend, self.spread = ThemedPlot(zone=zone), ThemedPlot(y_label="Samples")
         self.trend.add_legend()
-        self.trend.plotItem.legend.setOffset((-8, -8))
         self._good = self.trend.plotItem.plot(name="good", pen=None, symbol="o", symbolSize=3, symbolPen=None)
         self._bad = self.trend.plotItem.plot(name="bad", pen=None, symbol="x", symbolSize=8, symbolPen=None)
         self._bars = pg.PlotCurveItem([0, 1], [0], stepMode="center", fillLevel=0)

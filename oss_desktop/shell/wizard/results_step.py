@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QScrollArea, QTabWidget
 from oss_desktop.sdk import Figure
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.job import Job
-from oss_desktop.shell.models.gallery import Gallery, on_one_scale
+from oss_desktop.shell.models.gallery import Gallery, Page, on_one_scale
 from oss_desktop.shell.wizard import work
 from oss_desktop.shell.wizard.plan import Plan
 from oss_desktop.shell.wizard.step import Step, refill
@@ -21,7 +21,7 @@ WARNING = theme.SHAPES["medium"]
 
 class ResultsStep(Step):
     title = "Results"
-    about = "Compare the methods on data that they were not fitted on."
+    about = "The verdicts judge predictions on unseen data, not the advice. ± is the 95% confidence interval."
 
     def __init__(self, desk: Desk, plan: Plan, job: Job) -> None:
         super().__init__(desk, plan, job)
@@ -53,7 +53,10 @@ class ResultsStep(Step):
         for finding in found.values():
             for name, plot in finding.plots.items():
                 plots.setdefault(name, []).append(plot)
-        pages = [(f"{method}: {f.title}", [f]) for method, one in found.items() for f in one.model.figures]
+        pages: list[Page] = []
+        for method, finding in found.items():
+            if figures := finding.model.figures:
+                pages += [(method.upper(), []), *((figure.title, [figure]) for figure in figures)]
         self.scores.show_pages([("Scores", [results.scores])])
         self.plots.show_pages(list(plots.items()), on_one_scale)
         self.loop.show_pages([("Closed loop", [results.closed_loop])] if results.closed_loop else [])

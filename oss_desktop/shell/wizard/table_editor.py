@@ -46,8 +46,10 @@ class TableEditor(QWidget):
         self.boxes = {key: chooser() for key in (*ROLES, *SPELLINGS)}
         roles = [(title, self.boxes[key]) for key, title in ROLES.items()]
         spellings = [(title, self.boxes[key]) for key, (title, _) in SPELLINGS.items()]
-        whole = ("Rules for", self.scope), ("Header line", self.header_line), *spellings
-        self.setLayout(row(form(*whole), form(*roles[:4], ("", self.skip)), form(*roles[4:]), spacing=16))
+        whole = form(
+            ("Rules for", self.scope), ("", self.skip), ("Header line", self.header_line), *spellings[:2]
+        )
+        self.setLayout(row(whole, form(*roles[:4]), form(*roles[4:], spellings[2]), spacing=16))
         self.scope.activated.connect(self._show_rule)
         self.skip.clicked.connect(lambda checked: self._edit("skip", checked))
         self.header_line.valueChanged.connect(lambda line: self._edit("header_line", line or None))

@@ -43,7 +43,7 @@ def test_the_twin_leads_to_an_approved_model_even_after_a_cancel(name, wizard, d
     wizard.next.click()
     (child,) = (process for process in multiprocessing.active_children() if process.name == "job")
     wizard.training_bar.cancel.click()
-    assert not child.is_alive()
+    wait(lambda: not child.is_alive())
     assert (wizard.current, wizard.results.results) == (wizard.methods, None)
 
     onward(wizard.results)
@@ -54,8 +54,9 @@ def test_the_twin_leads_to_an_approved_model_even_after_a_cancel(name, wizard, d
     wait(lambda: wizard.results.plots.views)
     wizard.results.tabs.setCurrentWidget(pages := wizard.results.pages)
     for page in range(pages.titles.count()):
-        pages.titles.setCurrentRow(page)
-        wait(lambda: pages.views)
+        if pages.titles.item(page).flags():
+            pages.titles.setCurrentRow(page)
+            wait(lambda: pages.views)
 
     onward(wizard.saving)
     saving = wizard.saving
