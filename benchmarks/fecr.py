@@ -4,20 +4,16 @@ A tenth of the paper's size, or all of it with OSS_BENCHMARK_FULL=1, which needs
 """
 
 import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 import pyarrow as pa
 import pyarrow.parquet
 
-from benchmarks.measure import Result, cpu_seconds
+from benchmarks.measure import Result, command, cpu_seconds
 from oss_desktop.history.saving import write_history
 from oss_desktop.sdk import History, Model, Simulation, Station, Tags
 from oss_desktop.training.scoring import all_checked, replayed, reviews, scores
@@ -82,14 +78,9 @@ def _write_wide(history: History, folder: Path) -> None:
 
 
 def _training(folder: Path, model_file: Path, taps: int) -> Iterator[Result]:
-    command = [sys.executable, "-m", "oss_desktop.cli", "train", "fecr", folder, "--out", model_file]
-    process, peak, seconds = psutil.Popen(command, stdout=subprocess.DEVNULL), 0, 0.0
-    while process.poll() is None:
-        peak, seconds = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
-        time.sleep(0.02)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    yield Result(f"Peak memory to train on {taps:,} taps", peak / 1e9, "GB", goal="6 GB at the paper's size")
+    seconds, megabytes = command("train", "fecr", folder, "--out", model_file)
+    gigabytes = megabytes * 2**20 / 1e9
+    yield Result(f"Peak memory to train on {taps:,} taps", gigabytes, "GB", goal="6 GB at the paper's size")
     yield Result("Time to read, train, score and refit", seconds, "s")
     yield Result("Forward R² of that model (simulated)", Model.read(model_file).scores[0].r2, "")
 

@@ -1,7 +1,7 @@
 """Joins tags, taps and recipes into one row a tap, the same for training and for live advice."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -109,11 +109,26 @@ class Layout:
 
     def rows(self, moments: Sequence[Moment], tags: Tags) -> Floats:
         """A row for each moment, with NaN for what is missing. Its taps must come from `reader`."""
-        times = np.array([moment.time for moment in moments])
-        previous = np.array([m.earlier[0].start if m.earlier else m.time - self.period_s for m in moments])
-        recipes = np.split(tags.at(self._recipes, np.append(times, times - DAY_S), RECIPE_LASTS_S), 2)
         of_taps = np.array([self._of_taps(moment) for moment in moments])
-        return np.hstack([of_taps, *self._of_tags(tags, previous, times), *recipes])[:, self._columns]
+        return np.hstack([of_taps, self._of_plant(tags, [self._span(m) for m in moments])])[:, self._columns]
+
+    def row(self, moment: Moment, tags: Tags) -> Floats:
+        """The same for one moment. Advice, display and learning at one instant read the tags once."""
+        found = filter(None, map(tags.series.get, self._tags + self._recipes))
+        arrived = (series.known_at.searchsorted(tags.now, "right") for series in found)
+        key = (tags.now, *self._span(moment), *arrived)
+        if (of_plant := self._last_read.get(key)) is None:
+            self._last_read.clear()
+            of_plant = self._last_read[key] = self._of_plant(tags, [self._span(moment)])[0]
+        return np.concatenate([self._of_taps(moment), of_plant])[self._columns]
+
+    def _span(self, moment: Moment) -> tuple[float, float]:
+        return moment.earlier[0].start if moment.earlier else moment.time - self.period_s, moment.time
+
+    def _of_plant(self, tags: Tags, spans: list[tuple[float, float]]) -> Floats:
+        previous, times = np.array(spans).T
+        recipes = np.split(tags.at(self._recipes, np.append(times, times - DAY_S), RECIPE_LASTS_S), 2)
+        return np.hstack([*self._of_tags(tags, previous, times), *recipes])
 
     def _of_taps(self, moment: Moment) -> Floats:
         nothing = np.full(len(self._results), np.nan)
@@ -148,6 +163,10 @@ class Layout:
 
     def _signals(self, prefix: str | tuple[str, ...]) -> list[str]:
         return sorted({signal for signal, _ in self.inputs if signal.startswith(prefix)})
+
+    @cached_property
+    def _last_read(self) -> dict[Hashable, Floats]:
+        return {}
 
     @cached_property
     def _results(self) -> list[str]:

@@ -48,7 +48,7 @@ class Forecast:
     ) -> "Forecast":
         predictor = parameters.predictor
         layout = predictor.layout
-        rows = layout.rows([moment], tags)
+        rows = layout.row(moment, tags)[None]
         filled, unfilled = predictor.filled(rows)
         measured = ~np.isnan(predictor.scaling.standard(rows)[0])
         gaps = {layout.inputs[column].signal for column in np.flatnonzero(~measured)}

@@ -26,12 +26,10 @@ TERMS = (
     "Any addition (t)",
     "Addition not yet melted (t)",
 )
-CLOCK, IDLE, ENERGY, ARC_TIME, STARTS, ADDED = 0, 6, 7, 8, 9, 12
+CLOCK, IDLE, ENERGY, ARC_TIME, STARTS, ADDED, UNMELTED = 0, 6, 7, 8, 9, 12, 13
 UNMIXED_ENERGY = slice(10, 12)
-SOAK_MIN = np.array([5.0, 20.0, 60.0, 20.0, 60.0])
-SOAK_RATES = -1 / SOAK_MIN
-MIXING_MIN = np.array([0.7, 3.0])[:, None, None]
-MELTING_MIN = 1.5
+SOAK_MIN = (5.0, 20.0, 60.0)
+FAST_MIXING_MIN, SLOW_MIXING_MIN, MELTING_MIN = 0.7, 3.0, 1.5
 LINING_COOLS_MIN = 120.0
 IDLE_AFTER_S = 12 * MINUTE_S  # with nothing done for this long, the stirring may be off
 
@@ -80,35 +78,31 @@ class Balance:
         per_mwh = self.weights[ENERGY] + self.weights[ARC_TIME] * 60 / self.power_mw
         return float(per_mwh) * self.lightness(course)
 
-    def terms(self, course: Course, times: Sequence[float] | Floats, now: float) -> Floats:
-        """A row for each time. An arc that still burns is taken to stop at `now`."""
-        minutes = (np.array(times)[:, None] - course.began) / MINUTE_S
-        rows = np.zeros((len(minutes), len(self.weights)))
-        rows[:, :1] = minutes
+    def terms(self, course: Course, times: Sequence[float], now: float) -> Floats:
+        """A row for each time. An arc that still burns is taken to stop at `now`.
+
+        A heat has so few events that plain arithmetic is quicker than arrays.
+        """
         chill = 0.0 if math.isnan(course.past.empty_min) else chill_of(course.past.empty_min) - self.chill
-        rows[:, 1:6] = np.expm1(minutes * SOAK_RATES) * (SOAK_MIN * (-1.0, -1.0, -1.0, -chill, -chill))
-        for since, until in course.pauses(IDLE_AFTER_S):
-            if since < max(times):
-                rows[:, IDLE] += [min(max(time - since, 0.0), until - since) / MINUTE_S for time in times]
-        if course.arcs:
-            periods = np.array([(*period, 1.0, 1 / period[1]) for period in self._periods(course, now)])
-            start, length, power = periods.T[:3]
-            since_start = np.maximum(minutes - start, 0.0)
-            burnt = np.minimum(since_start, length)
-            rows[:, ENERGY : STARTS + 1] = burnt @ periods[:, 2:]
-            unmixed = np.exp((burnt - since_start) / MIXING_MIN) - np.exp(-since_start / MIXING_MIN)
-            rows[:, UNMIXED_ENERGY] = ((MIXING_MIN * unmixed) @ power).T
-        if course.additions:
-            tonnes = np.zeros((len(course.additions), len(self.weights) - ADDED))
-            for row, addition in enumerate(course.additions):
-                tonnes[row, 0] = addition.value / 1000
-                if column := named(self.materials, addition.signal):
-                    tonnes[row, column - ADDED] = addition.value / 1000
-            since = minutes - [(addition.time - course.began) / MINUTE_S for addition in course.additions]
-            added = since > 0
-            rows[:, ADDED:] = added @ tonnes
-            rows[:, ADDED + 1] = (added * np.exp(-np.abs(since) / MELTING_MIN)) @ tonnes[:, 0]
-        return rows * self.lightness(course)
+        pauses, periods = course.pauses(IDLE_AFTER_S), self._periods(course, now)
+        additions = [(a.time, a.value / 1000, named(self.materials, a.signal)) for a in course.additions]
+        rows = []
+        for time in times:
+            minutes = (time - course.began) / MINUTE_S
+            soaks = [-scale * math.expm1(-minutes / scale) for scale in SOAK_MIN]
+            row = [minutes, *soaks, chill * soaks[1], chill * soaks[2], 0.0, *_arc_terms(periods, minutes)]
+            row += [0.0] * (2 + len(self.materials))
+            for since, until in pauses:
+                if since < time:
+                    row[IDLE] += (min(time, until) - since) / MINUTE_S
+            for added, tonnes, column in additions:
+                if added < time:
+                    row[ADDED] += tonnes
+                    row[UNMELTED] += tonnes * math.exp((added - time) / MINUTE_S / MELTING_MIN)
+                    if column:
+                        row[column] += tonnes
+            rows.append(row)
+        return np.array(rows) * self.lightness(course)
 
     def _periods(self, course: Course, now: float) -> list[tuple[float, float, float]]:
         """Each arc period's start and length in minutes, and its power in MWh a minute."""
@@ -124,6 +118,18 @@ class Balance:
             length = max((end - start) / MINUTE_S, 1e-3)
             periods.append(((end - course.began) / MINUTE_S - length, length, mwh / length))
         return periods
+
+
+def _arc_terms(periods: list[tuple[float, float, float]], minutes: float) -> tuple[float, ...]:
+    """The energy, time and starts so far, and the energy that is not yet mixed in."""
+    mwh = burnt_min = starts = fast = slow = 0.0
+    for start, length, power in periods:
+        if (since := minutes - start) > 0:
+            burnt = since if since < length else length
+            mwh, burnt_min, starts = mwh + burnt * power, burnt_min + burnt, starts + burnt / length
+            fast += power * (math.exp((burnt - since) / FAST_MIXING_MIN) - math.exp(-since / FAST_MIXING_MIN))
+            slow += power * (math.exp((burnt - since) / SLOW_MIXING_MIN) - math.exp(-since / SLOW_MIXING_MIN))
+    return mwh, burnt_min, starts, FAST_MIXING_MIN * fast, SLOW_MIXING_MIN * slow
 
 
 def chill_of(empty_min: float) -> float:

@@ -1,10 +1,11 @@
 """What the screen shows beside the advice: the estimate's trail, the path to the caster and the section."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from oss_desktop.sdk import MINUTE_S, Advice, Curve, Display, Heat, Target
+from oss_desktop.sdk import MINUTE_S, Advice, Curve, Display, Heat, Sample, Target
 from oss_ladle.course import Course
 from oss_ladle.forecast import Forecast
 from oss_ladle.planning import TRIM_S
@@ -19,16 +20,16 @@ PROBES_IN_TRAIL = 15
 def display_of(
     heat: Heat, course: Course, forecast: Forecast | None, advice: Advice, settings: LadleSettings
 ) -> Display:
-    mass, ladle = (
-        course.mass_kg and f"{course.mass_kg / 1000:.1f} t",
-        course.ladle and f"Ladle {course.ladle}",
-    )
-    facts = tuple(str(fact) for fact in (course.grade, mass, ladle) if fact)
+    """Where the advice has no temperature, only the past is shown."""
+    mass = f"{course.mass_kg / 1000:.1f} t" if course.mass_kg else None
+    facts = tuple(filter(None, (course.grade, mass, course.ladle and f"Ladle {course.ladle}")))
     target = heat.value("target_temperature")
     window = None if target is None else (target - settings.window_c, target + settings.window_c)
     targets = [Target("caster_temperature", *window)] if window else []
-    if forecast is None:
-        return Display(targets=tuple(targets), facts=facts)
+    known = advice.prediction("temperature") is not None
+    curves = tuple(_curves(forecast, known)) if forecast else ()
+    if forecast is None or not known:
+        return Display(None, curves, tuple(targets), facts)
 
     leaves = course.departed
     if leaves is None and forecast.journey:
@@ -41,11 +42,7 @@ def display_of(
     path = _path(forecast, advice, leaves)
     age_min = course.age_min(forecast.now)
     field = forecast.estimate.model.section.field(age_min, course.past.empty_min, float(path.value[0]))
-    curves = [_trail(forecast)]
-    if rejected := forecast.estimate.track.rejected:
-        times, values = np.array([(probe.time, probe.value) for probe in rejected]).T
-        curves.append(Curve("temperature", "Rejected probe", times, values, role="pending"))
-    return Display(LadleState(field, path, leaves, window), tuple(curves), tuple(targets), facts)
+    return Display(LadleState(field, path, leaves, window), curves, tuple(targets), facts)
 
 
 def _path(forecast: Forecast, advice: Advice, leaves: float | None) -> Path:
@@ -58,13 +55,20 @@ def _path(forecast: Forecast, advice: Advice, leaves: float | None) -> Path:
     return Path(*np.array([(point.for_time, point.value, point.low, point.high) for point in points]).T)
 
 
-def _trail(forecast: Forecast) -> Curve:
-    """The balance from each believed probe to the next, ending on the present estimate."""
+def _curves(forecast: Forecast, known: bool) -> Iterator[Curve]:
+    rejected = forecast.estimate.rejected
+    if believed := [probe for probe in forecast.course.probes if probe not in rejected]:
+        yield _trail(forecast, believed, known)
+    if rejected:
+        times, values = np.array([(probe.time, probe.value) for probe in rejected]).T
+        yield Curve("temperature", "Rejected probe", times, values, role="pending")
+
+
+def _trail(forecast: Forecast, believed: list[Sample], known: bool) -> Curve:
+    """The balance from each believed probe to the next, and on to the present estimate if that is known."""
     course, estimate, now = forecast.course, forecast.estimate, forecast.now
-    rejected = estimate.track.rejected if estimate.model.follows else []
-    believed = [probe for probe in course.probes if probe not in rejected]
     probes = believed[-PROBES_IN_TRAIL:]
-    edges = [*(probe.time for probe in probes), estimate.now]
+    edges = [*(probe.time for probe in probes), estimate.now if known else probes[-1].time]
     step = max((edges[-1] - edges[0]) / TRAIL_POINTS, 10.0)
     times, values = [], []
     for probe, end in zip(probes, edges[1:], strict=True):
@@ -72,12 +76,13 @@ def _trail(forecast: Forecast) -> Curve:
         span = np.append(np.arange(probe.time, end, step), end)
         level = np.full(len(span), probe.value)
         if estimate.model.follows:
-            known = replace(course, probes=[p for p in believed if p.time <= probe.time])
-            level = np.array(track(estimate.model.balance, known, span.tolist(), estimate.now).value)
+            so_far = replace(course, probes=[p for p in believed if p.time <= probe.time])
+            level = np.array(track(estimate.model.balance, so_far, span.tolist(), estimate.now).value)
         times.append(span)
         values.append(level)
-    values[-1] += (estimate.value(estimate.now) - values[-1][-1]) * np.linspace(1, 0, len(values[-1]))[::-1]
-    if now > estimate.now:
+    if known:  # what the trees and the drift add grows from the last probe on
+        values[-1] += np.linspace(estimate.value(estimate.now) - values[-1][-1], 0, len(values[-1]))[::-1]
+    if known and now > estimate.now:
         times.append(np.array([now]))
         values.append(np.array([forecast.temperatures([now], course.departed)[0].value]))
     return Curve("temperature", "Estimate", np.concatenate(times), np.concatenate(values))

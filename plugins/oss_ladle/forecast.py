@@ -34,6 +34,11 @@ class Estimate:
         return bool(self.track.accepted) or not self.model.follows
 
     @property
+    def rejected(self) -> list[Sample]:
+        """The probes that this estimate does not rest on, since they do not fit."""
+        return self.track.rejected if self.model.follows else []
+
+    @property
     def usable(self) -> bool:
         return self.probed and not self.lost
 

@@ -22,12 +22,13 @@ def heating_c(mwh: float, mass_kg: float, settings: LadleSettings) -> float:
 
 def radiation_w_m2(surface_c: T, ambient_c: float) -> T:
     """What a black surface loses to its surroundings."""
-    return STEFAN_BOLTZMANN * ((surface_c + KELVIN) ** 4 - (ambient_c + KELVIN) ** 4)
+    return STEFAN_BOLTZMANN * (((surface_c + KELVIN) ** 2) ** 2 - (ambient_c + KELVIN) ** 4)
 
 
 def radiation_slope(surface_c: T) -> T:
     """How much more a black surface loses for each kelvin, in W/m² K."""
-    return 4 * STEFAN_BOLTZMANN * (surface_c + KELVIN) ** 3
+    kelvin = surface_c + KELVIN
+    return 4 * STEFAN_BOLTZMANN * kelvin * kelvin * kelvin
 
 
 def mouth_share(settings: LadleSettings) -> float:

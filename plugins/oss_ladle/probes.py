@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from oss_desktop.sdk import MINUTE_S, Floats, Sample
 from oss_ladle.balance import ADDED, CLOCK, ENERGY, IDLE, Balance, Noise
 from oss_ladle.course import Course
@@ -18,7 +16,6 @@ IDLE_DOUBT = 0.6  # of what standing idle saves, since no signal says whether th
 UNMEASURED_C = 20.0  # the spread of what a dose of unknown size does
 MOST_READINGS, LEAST_LOG_ODDS, SERIOUS_ODDS, SAME_C = 4, -9.0, 0.2, 3.0
 
-CAUSES = np.array([CLOCK, ENERGY, ADDED, IDLE])
 Step = tuple[float, float, float, float]  # minutes, MWh, tonnes, and a spread in °C beside what those bring
 
 
@@ -90,10 +87,11 @@ def track(balance: Balance, course: Course, times: Sequence[float], now: float) 
     moments = [*(probe.time for probe in probes), *times]
     terms = balance.terms(course, moments, now)
     modelled = (terms @ balance.weights).tolist()
-    totals = terms[:, CAUSES] * (1.0, 1.0, 1.0, IDLE_DOUBT * abs(balance.weights.item(IDLE)))
-    for sample in course.unmeasured:
-        totals[np.greater(moments, sample.time), -1] += UNMEASURED_C
-    causes: list[Step] = totals.tolist()
+    doubted = IDLE_DOUBT * abs(balance.weights.item(IDLE))
+    causes = [(row[CLOCK], row[ENERGY], row[ADDED], doubted * row[IDLE]) for row in terms.tolist()]
+    for dose in course.unmeasured:
+        for row, time in enumerate(moments):
+            causes[row] = (*causes[row][:3], causes[row][3] + UNMEASURED_C * (time > dose.time))
     first = _fresh_start(balance, course)
     spread = balance.first_spread * (2 if first else 1)
     start = Belief(balance.first_c - modelled[first], 0, 0, spread**2, 0, 0, noise.rate, 0, noise.gain)

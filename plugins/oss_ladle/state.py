@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from oss_desktop.sdk import Floats
 
@@ -41,7 +40,7 @@ class Section:
         return Field(self.radii, self.heights, field * (bath_c / bath), self.bore_radius, self.bath_depth)
 
 
-def interpolated(rows: Floats, places: Floats, wanted: ArrayLike) -> Floats:
+def interpolated(rows: Floats, places: Floats, wanted: Floats | float) -> Floats:
     """Linearly along the first axis, whose rows stand at the `places`, and never beyond its ends."""
     shares = [np.interp(wanted, places, one) for one in np.eye(len(places))]
     return np.tensordot(shares, rows, (0, 0))

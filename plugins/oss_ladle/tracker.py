@@ -32,13 +32,12 @@ class LadleTracker:
     def _forecast(self, heat: Heat, course: Course, now: float) -> Forecast | None:
         if not course.probes:
             return None
-        forecast = Forecast(self._model, self.learned, heat, course, now, self._settings.travel_min)
-        return forecast if forecast.estimate.probed else None
+        return Forecast(self._model, self.learned, heat, course, now, self._settings.travel_min)
 
     def advise(self, known: Known, heat: Heat, trying: Action | None) -> Advice:
         now, course = known.now, course_of(heat, self.learned.ledger)
         forecast = self._forecast(heat, course, now)
-        if forecast is None:
+        if forecast is None or not forecast.estimate.probed:
             return _without_a_probe(heat, course, now)
         unknown = reason_for_no_estimate(heat, forecast, self._settings)
         if heat.all("caster_temperature"):
@@ -47,7 +46,9 @@ class LadleTracker:
             )
         advice = self._advice(heat, forecast, trying)
         if unknown:  # losing track of a cold ladle must not clear its alarm
-            warnings = _rejections(heat, forecast.estimate.track.rejected)
+            warnings = _rejections(heat, forecast.estimate.rejected)
+            if advice.margins.get("cold_arrival", 0.0) > 0:
+                warnings.append("By all that is known, it will reach the caster cold.")
             return replace(_without_an_estimate(course, now, unknown, warnings), margins=advice.margins)
         return advice
 
@@ -94,10 +95,7 @@ class LadleTracker:
 
     def display(self, known: Known, heat: Heat, advice: Advice) -> Display:
         course = course_of(heat, self.learned.ledger)
-        forecast = self._forecast(heat, course, known.now)
-        if forecast and reason_for_no_estimate(heat, forecast, self._settings):
-            forecast = None
-        return display_of(heat, course, forecast, advice, self._settings)
+        return display_of(heat, course, self._forecast(heat, course, known.now), advice, self._settings)
 
 
 def _predictions(
@@ -153,7 +151,7 @@ def _rejections(heat: Heat, unlikely: Sequence[Sample]) -> list[str]:
 
 def _warnings(heat: Heat, forecast: Forecast) -> list[str]:
     estimate, course = forecast.estimate, forecast.course
-    warnings = _rejections(heat, estimate.track.rejected if estimate.model.follows else ())
+    warnings = _rejections(heat, estimate.rejected)
     if estimate.model.follows:
         names = (name.removeprefix("addition.") for name in estimate.new_materials)
         warnings += [f"The material {name} is new to the model, so the range is wider." for name in names]

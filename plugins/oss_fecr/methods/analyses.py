@@ -16,6 +16,7 @@ from oss_fecr.signals import plain_name
 MOST_PERMUTED_TAPS = 1000
 MOST_PLOTTED_TAPS = 200
 MOST_TESTED_TAPS = 5000  # above this, SciPy's p-value is no longer accurate
+NONE_KEPT = "The LASSO kept no input: none tells anything on these taps."
 NOT_CAUSES = "These are associations, not causes."
 
 
@@ -28,12 +29,13 @@ def analyses(
     predicted = trial.scale.percent(trial.score(filled) if scores is None else scores)
     residuals = later.silicon - predicted
     yield run_plot("Later taps", later.silicon, predicted, "Each is predicted from earlier taps alone.")
+    used = np.flatnonzero(final.weights[:-1])
     yield Bars.largest(
         "Coefficients",
         "Deviations of Si for one deviation of the input",
-        [column.label for column in final.layout.inputs],
-        final.weights[:-1],
-        f"The linear part, in terms of the plant's own signals. {NOT_CAUSES}",
+        [final.layout.inputs[column].label for column in used],
+        final.weights[used],
+        f"The linear part, in terms of the plant's own signals. {NOT_CAUSES}" if len(used) else NONE_KEPT,
     )
     losses = permutation_importance(
         trial, filled[-MOST_PERMUTED_TAPS:], later.silicon[-MOST_PERMUTED_TAPS:], seed
@@ -54,7 +56,9 @@ def analyses(
     ):
         shares = relative_mutual_information(later.values[:, present], response)
         note += " With under a thousand taps, chance alone lifts some." * (len(later) < 1000)
-        yield Bars.largest(f"Mutual information with {name}", "% of its own", labels, 100 * shares, note)
+        yield Bars.largest(
+            f"Mutual information with {name}", "Share of its information (%)", labels, 100 * shares, note
+        )
 
 
 def run_plot(title: str, measured: Floats, predicted: Floats, note: str) -> Plot:

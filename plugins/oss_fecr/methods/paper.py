@@ -1,5 +1,6 @@
 """Cherkaev and others (2024): embedding, PCA, LASSO, and boosted trees on the residual."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
@@ -8,6 +9,7 @@ from typing import Any
 import lightgbm
 import numpy as np
 from sklearn.decomposition import PCA
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LassoCV
 
 from oss_desktop.learning.boosting import REPEATABLE, fit_trees
@@ -77,7 +79,7 @@ def train(training: Training) -> Fit:
             "Go by the forward split. Neighbouring taps are alike, so the paper's random split flatters.",
         ),
         _components(whole),
-        _search_table(losses, options),
+        _search_table(losses, best, options),
         _distributions(table, trial, later),
         run_plot(
             "Contiguous taps",
@@ -105,7 +107,9 @@ def fit_linear(table: TapTable, rows: Rows, options: PaperOptions) -> Linear:
     scaling, scale = Scaling.of(layout, values), Scale.of(rows.silicon)
     filled, target = np.nan_to_num(scaling.standard(values)), scale.score(rows.silicon)
     pca = PCA(options.variance_kept, svd_solver="covariance_eigh").fit(filled)
-    lasso = LassoCV(cv=min(options.folds, len(rows))).fit(pca.transform(filled), target)
+    # With more components than taps in a fold, the weakest penalties of the search do not converge.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        lasso = LassoCV(cv=min(options.folds, len(rows))).fit(pca.transform(filled), target)
     weights = pca.components_.T @ lasso.coef_  # back through the PCA, to the plant's own signals
     predictor = Predictor(layout, scaling, scale, np.append(weights, lasso.intercept_ - pca.mean_ @ weights))
     used = int(np.count_nonzero(lasso.coef_))
@@ -148,9 +152,9 @@ def _components(linear: Linear) -> Plot:
     return Plot("Principal components", "Components", "Variance (%)", (line,), note)
 
 
-def _search_table(losses: list[float], options: PaperOptions) -> Table:
+def _search_table(losses: list[float], best: object, options: PaperOptions) -> Table:
     rows: tuple[tuple[str | float, ...], ...] = tuple(
-        (*point.values(), round(loss, 4), "chosen" * (loss == min(losses)))
+        (*point.values(), round(loss, 4), "chosen" * (point == best))
         for point, loss in zip(GRID, losses, strict=True)
     )
     columns = ("Depth", "Learning rate", "L2 penalty", "Squared error (standardised)", "")

@@ -13,7 +13,7 @@ from oss_desktop.sdk import HOUR_S, MINUTE_S, Floats
 from oss_ladle.balance import ADDED, ARC_TIME, CLOCK, ENERGY, STARTS, TERMS, Balance, Noise, chill_of
 from oss_ladle.course import Course
 from oss_ladle.physics import ARC_EFFICIENCY, CHILL_C_PER_KG_PER_T, heating_c
-from oss_ladle.probes import Track, track
+from oss_ladle.probes import track
 from oss_ladle.settings import LadleSettings
 
 MOST_MATERIALS = 60
@@ -26,9 +26,12 @@ def fit_balance(courses: Sequence[Course], settings: LadleSettings) -> Balance:
     """The courses must each have a probe. The first pass takes every probe; later ones drop the false."""
     balance, spread = _physical(courses, settings)
     prior = balance.weights
+    courses = [course for course in courses if len(course.probes) > 1]
+    levels = [_levels(balance, course) for course in courses]
     for attempt in range(3):
-        tracks = [(c, track(balance, c, (), c.probes[-1].time)) for c in courses if len(c.probes) > 1]
-        blocks = _blocks(tracks, sift=attempt > 0)
+        tracks = [track(balance, course, (), course.probes[-1].time) for course in courses if attempt]
+        true = [tracked.reading.true for tracked in tracks] or [tuple(range(len(rows))) for rows in levels]
+        blocks = _blocks(levels, true)
         if not len(blocks):
             break
         steps, change, used = blocks[..., :-3], blocks[..., -3], blocks[..., -2]
@@ -45,9 +48,9 @@ def fit_balance(courses: Sequence[Course], settings: LadleSettings) -> Balance:
         noise = _likeliest_noise(parts[:, recent], padding[recent], errors[recent], balance.noise)
         balance = replace(balance, weights=weights, noise=noise)
         if attempt:
-            probes = sum(len(course.probes) for course, _ in tracks) + 500
-            false_share = (sum(len(tracked.rejected) for _, tracked in tracks) + 5) / probes
-            jumps = [Balance.jump_c, *(jump for _, tracked in tracks for jump in tracked.reading.jumps)]
+            probes = sum(len(course.probes) for course in courses) + 500
+            false_share = (sum(len(tracked.rejected) for tracked in tracks) + 5) / probes
+            jumps = [Balance.jump_c, *(jump for tracked in tracks for jump in tracked.reading.jumps)]
             jump_share, jump_c = len(jumps) / probes, min(float(np.sqrt(np.mean(np.square(jumps)))), 35.0)
             balance = replace(balance, false_share=false_share, jump_share=jump_share, jump_c=jump_c)
     return balance
@@ -92,13 +95,19 @@ def _longest_gap_min(courses: Sequence[Course]) -> float:
     return max([SHORTEST_REACH_MIN, *(1.5 * gap for gap in sorted(gaps)[:-RARE_GAPS])])
 
 
-def _blocks(tracks: Sequence[tuple[Course, Track]], sift: bool) -> Floats:
-    """For each step between probes: the terms' change, the temperature's, 1, and 1 if it is the first."""
+def _levels(balance: Balance, course: Course) -> Floats:
+    """For each probe, the terms and then its reading."""
+    times = [probe.time for probe in course.probes]
+    return np.column_stack(
+        [balance.terms(course, times, times[-1]), [probe.value for probe in course.probes]]
+    )
+
+
+def _blocks(levels: Sequence[Floats], true_probes: Sequence[Sequence[int]]) -> Floats:
+    """For each step between true probes: the terms' change, the reading's, 1, and 1 for the first."""
     blocks = []
-    for course, tracked in tracks:
-        true = list(tracked.reading.true if sift else range(len(course.probes)))
-        levels = np.column_stack([tracked.terms, [probe.value for probe in course.probes]])[true]
-        steps = levels[1:] - levels[:-1]
+    for rows, true in zip(levels, true_probes, strict=True):
+        steps = np.diff(rows[list(true)], axis=0)
         for start in range(0, len(steps), STEPS_A_BLOCK):
             part = steps[start : start + STEPS_A_BLOCK]
             block = np.zeros((STEPS_A_BLOCK, steps.shape[1] + 2))

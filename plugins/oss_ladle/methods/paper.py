@@ -137,12 +137,12 @@ def _comparison(predicted: dict[str, Floats], later: Sequence[Arrival], best: st
     note = (
         f"On the last {len(later)} heats, uncleaned, given their true cooling time. In use: {TITLES[best]}."
     )
-    points = tuple(
-        Line(TITLES[name], drops / minutes, values / minutes, True) for name, values in predicted.items()
-    )
-    return Table("The three models", columns, tuple(rows), note), Plot(
-        "Predicted against measured", "Measured rate (°C/min)", "Predicted rate (°C/min)", points
-    )
+    rates = drops / minutes
+    ends = np.array([rates.min(), rates.max()])
+    points = (Line(TITLES[name], rates, values / minutes, True) for name, values in predicted.items())
+    lines = (*points, Line("No error", ends, ends))
+    plot = Plot("Predicted against measured", "Measured rate (°C/min)", "Predicted rate (°C/min)", lines)
+    return Table("The three models", columns, tuple(rows), note), plot
 
 
 def _f_test(arrivals: Sequence[Arrival], mass_kg: float) -> Figure:

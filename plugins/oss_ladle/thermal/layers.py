@@ -42,6 +42,6 @@ def depths(layers: tuple[Layer, ...], fineness: int = 1) -> Floats:
     """The nodes' distances from the steel."""
     nodes = [0.0]
     for layer in layers:
-        shares = np.linspace(0, 1, layer.cells * fineness + 1)[1:] ** layer.grading
-        nodes.extend(nodes[-1] + layer.thickness_m * shares)
+        start, cells = nodes[-1], layer.cells * fineness
+        nodes += [start + layer.thickness_m * ((cell + 1) / cells) ** layer.grading for cell in range(cells)]
     return np.array(nodes)

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.linalg.lapack import dposv
 
 from oss_desktop.sdk import MINUTE_S, Floats
 from oss_ladle.physics import STEEL_EMISSIVITY, cavity_emissivity, radiation_slope, radiation_w_m2
@@ -24,21 +25,22 @@ class ReducedLadle:
         self._conductance, self._capacity = np.zeros((count, count)), np.zeros(count)
         self._convecting, self._radiating = np.zeros(count), np.zeros(count)
         self._used = 1
-        wall_m2 = math.pi * (s.bore_m + 2 * depths(wall)) * (s.bath_depth_m + depths(wall) / 2)
-        self._chain(wall, wall_m2, s.shell_emissivity)
-        self._chain(floor, math.pi * (s.bore_m / 2 + depths(floor) / 2) ** 2, s.shell_emissivity)
+        in_wall, in_floor, in_cover = depths(wall), depths(floor), depths(cover)
+        wall_m2 = math.pi * (s.bore_m + 2 * in_wall) * (s.bath_depth_m + in_wall / 2)
+        self._chain(wall, in_wall, wall_m2, s.shell_emissivity)
+        self._chain(floor, in_floor, math.pi * (s.bore_m / 2 + in_floor / 2) ** 2, s.shell_emissivity)
         self._solid, self._face_j_k = self._used, self._capacity[0]
         self._solid_conductance = self._conductance[: self._solid, : self._solid].copy()
-        self._chain(cover, np.full(len(depths(cover)), s.bath_area_m2), s.slag_emissivity)
+        self._chain(cover, in_cover, np.full(len(in_cover), s.bath_area_m2), s.slag_emissivity)
         self._cavity = cavity_emissivity(s) * (wall_m2[0] + s.bath_area_m2)
         self._capacity[0] += s.steel_mass_kg * s.steel_heat_capacity
         self.field = np.full(count, s.ambient_c) if field is None else field.copy()
 
-    def _chain(self, layers: tuple[Layer, ...], areas: Floats, emissivity: float) -> None:
+    def _chain(self, layers: tuple[Layer, ...], nodes_m: Floats, areas: Floats, emissivity: float) -> None:
         cells = [layer for layer in layers for _ in range(layer.cells)]
         inner = 0
         for layer, length, area in zip(
-            cells, np.diff(depths(layers)), (areas[1:] + areas[:-1]) / 2, strict=True
+            cells, np.diff(nodes_m).tolist(), ((areas[1:] + areas[:-1]) / 2).tolist(), strict=True
         ):
             outer, link = self._used, layer.conductivity * area / length
             for node, other in ((inner, outer), (outer, inner)):
@@ -92,4 +94,4 @@ class ReducedLadle:
                 + radiating * radiation_w_m2(field, ambient_c)
             )
             matrix.flat[:: size + 1] = diagonal + radiating * radiation_slope(field)
-            field -= np.linalg.solve(matrix, loss)
+            field -= dposv(matrix, loss)[1]  # a Cholesky solve, in half the time of numpy's general one

@@ -16,7 +16,10 @@ def draw_path(pen: Pen, box: QRectF, state: LadleState, scene: Scene) -> None:
     colours, path = theme.colours(), state.path
     caster = scene.advice.prediction("caster_temperature")
     title = "To the caster, with no more heat" if caster else "Ahead, with no more heat"
-    pen.write(QRectF(box.left(), box.top(), box.width(), LINE), title, LEFT, colours.text, bold=True)
+    heading = QRectF(box.left(), box.top(), box.width(), LINE)
+    width = pen.write(heading, title, LEFT, colours.text, bold=True)
+    if caster:
+        pen.write(heading.adjusted(width + 4, 0, 0, 0), "last drop: tundish", RIGHT, pixels=10)
     plot = box.adjusted(AXIS, LINE + 6, -CASTER if caster else -4, -LINE - 2)
     edges = np.concatenate([path.low, path.high, state.window or ()])
     low, high = edges.min() - 3, edges.max() + 3

@@ -57,10 +57,17 @@ def test_training_rows_are_what_a_station_saw(furnace):
         known = station.known(start)
         taps = reader.earlier(map(reader.read, known.heats.values()), start)
         if result_of(history, tap).any():
-            live.append(
-                table.layout.rows([Moment(start, taps, reader.read(known.heats[str(tap)]))], known.tags)
-            )
+            live.append(table.layout.row(Moment(start, taps, reader.read(known.heats[str(tap)])), known.tags))
     np.testing.assert_allclose(np.vstack(live), table.rows.values, rtol=1e-9, atol=1e-9)
+
+
+def test_asking_within_an_instant_hides_none_of_its_tags(ask, recent, furnace):
+    now, station = furnace.starts[TAP], Station(furnace.unit, furnace.model())
+    last = History.of(Sample.of(now, "", f"tag.electrode_{n}_resistance", 2.3) for n in (1, 2, 3))
+    station.update(recent)
+    before = station.advise(str(TAP + 1), now)
+    station.update(last)
+    assert before != station.advise(str(TAP + 1), now) == ask(History.join([recent, last]))
 
 
 def test_a_pending_result_widens_the_interval_and_is_named(ask, recent):

@@ -29,7 +29,8 @@ def test_after_idle_hours_it_gives_no_estimate_and_asks_for_a_probe(request, fur
     advice = heat.ask(255)
     assert (advice.predictions, advice.action.name) == ((), "measure")
     assert "240 min old" in advice.reasons[0]
-    assert heat.station.display("A", heat.time(255), advice).curves == ()
+    display = heat.station.display("A", heat.time(255), advice)
+    assert display.state is None and display.curves[0].time[-1] == heat.time(15)
 
 
 @pytest.mark.parametrize("idle", [70, 240, 700])
@@ -41,8 +42,10 @@ def test_the_first_plausible_probe_after_idle_hours_is_believed(furnace, model, 
 
 
 def test_a_false_probe_after_idle_hours_gives_no_estimate(furnace, model):
-    advice = settled(furnace, model).tell(255, temperature=1405).ask(255)
+    heat = settled(furnace, model).tell(255, temperature=1405)
+    advice = heat.ask(255)
     assert (advice.predictions, advice.action.name) == ((), "measure")
+    assert heat.station.display("A", heat.time(255), advice).curves[-1].label == "Rejected probe"
 
 
 def test_an_estimate_under_the_liquidus_is_withheld_but_the_alarm_stays(furnace, model):
@@ -51,6 +54,7 @@ def test_an_estimate_under_the_liquidus_is_withheld_but_the_alarm_stays(furnace,
     advice = heat.ask(50)
     assert (advice.predictions, advice.action.name) == ((), "measure")
     assert "1510 °C" in advice.reasons[0] and advice.margins["cold_arrival"] > 0
+    assert "cold" in advice.warnings[0]
 
 
 def test_a_lone_probe_under_the_liquidus_is_repeated_and_two_are_believed(furnace, model):
