@@ -168,12 +168,11 @@ def _names(path: Path, written: list[str]) -> list[str]:
 
 
 def _parquet(path: Path) -> Iterator[Stretch]:
-    written = [name for name in pyarrow.parquet.read_schema(path).names if not name.startswith("__index")]
+    fields = [field for field in pyarrow.parquet.read_schema(path) if not field.name.startswith("__index")]
+    written = [field.name for field in fields]
     names, done = _names(path, written), 0
     long = "signal" in names
-    coded = [
-        w for w, name in zip(written, names, strict=True) if name in ("heat", "signal", "text", "quality")
-    ]
+    coded = [field.name for field in fields if field.type in (pa.string(), pa.large_string())]
     with pyarrow.parquet.ParquetFile(path, read_dictionary=coded if long else None, pre_buffer=False) as file:
         size = STRETCH_ROWS if long else max(file.metadata.num_rows, 1)
         for batch in file.iter_batches(size, columns=written, use_threads=False):

@@ -32,6 +32,13 @@ def test_a_question_names_its_option_and_nothing_is_written(exports):
     assert list(exports.folder.iterdir()) == [path]
 
 
+def test_an_empty_folder_among_the_files_is_refused(exports):
+    (exports.folder / "april").mkdir()
+    path = exports.write("time,x\n2024-03-25 10:00,1")
+    with pytest.raises(Refusal, match="april holds no"):
+        run(path, exports.folder / "april", "--out", exports.folder / "out.parquet")
+
+
 def test_a_plant_file_is_never_overwritten(exports):
     path = exports.write("time,x\n2024-03-25 10:00,1")
     with pytest.raises(Refusal, match="another place"):

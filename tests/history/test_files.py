@@ -1,16 +1,18 @@
 import math
 
 import dense_unit
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from oss_desktop.history import stored
 from oss_desktop.history.asking import read_questions
 from oss_desktop.history.files import read_history
 from oss_desktop.history.opening import open_history
 from oss_desktop.history.saving import write_history
-from oss_desktop.sdk import ACCEPTED, History, Quality, Refusal, Sample, from_iso
+from oss_desktop.sdk import ACCEPTED, History, Quality, Refusal, Sample, Series, from_iso
 
 SIGNALS = dense_unit.UNIT.signals
 NOON = from_iso("2024-03-25T12:00:00")
@@ -45,6 +47,8 @@ def test_heats_and_grades_stay_text_and_offsets_count(tmp_path):
         (CLEAN.replace("\n", "\n\n,,,\n"), "utf-8"),
         (CLEAN.replace("time,heat", "Time, Heat"), "utf-8"),
         (CLEAN.replace(",", ";").replace("51.5", "51,5"), "utf-8"),
+        (CLEAN.replace("purity", "Purity").replace("grade", "GRADE"), "utf-8"),
+        (CLEAN.replace("51.5", "\uff151.5"), "utf-8"),
         ("Export of March\n\n" + CLEAN, "utf-8"),
     ],
 )
@@ -57,6 +61,7 @@ def test_a_history_saved_another_way_reads_the_same(tmp_path, text, encoding):
     [
         (CLEAN + "soon,007,purity,50\n", r"h\.csv.*line 4"),
         (CLEAN + "2024-03-25T14:00:00,007,purity,50,1\n", r"h\.csv.*line 4"),
+        (CLEAN.replace("007", "2.40325E+11"), "line 2.*rounded"),
         ("", r"h\.csv"),
         ("time,heat,signal\n2024-03-25,1,purity\n", r"h\.csv"),
         ("time,a\n2024-03-25,1\n", "none of this unit's signals"),
@@ -109,6 +114,39 @@ def test_questions_may_be_saved_by_a_spreadsheet_but_must_name_their_heats(tmp_p
     (tmp_path / "q.csv").write_text("time,heat_id\n2024-03-25 12:00,7\n")
     with pytest.raises(Refusal, match="no header time,heat"):
         read_questions(tmp_path / "q.csv", True)
+
+
+@pytest.mark.parametrize("heat", ["4711.0", '"4,711"', "4.711E+03"])
+def test_a_heat_that_was_formatted_as_a_number_is_the_same_heat(tmp_path, heat):
+    (tmp_path / "q.csv").write_text(f"Questions\n\ntime,heat\n25.03.2024 12:00,{heat}\n")
+    assert read_questions(tmp_path / "q.csv", True) == [(NOON, "4711")]
+    assert set(opened(tmp_path, CLEAN.replace("007", heat)).rows.heat) == {"4711"}
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [("03/04/2024 10:00,7", "day or month first"), ("soon,7", "line 2"), ("2024-03-25,7,8", "more cells")],
+)
+def test_an_unclear_question_is_refused(tmp_path, row, cause):
+    (tmp_path / "q.csv").write_text(f"time,heat\n{row}\n")
+    with pytest.raises(Refusal, match=cause):
+        read_questions(tmp_path / "q.csv", True)
+
+
+@pytest.mark.parametrize(("suffix", "count"), [("parquet", 2_000), ("csv", 40_000)])
+def test_stretches_of_a_long_file_join_up_and_share_their_times(tmp_path, monkeypatch, suffix, count):
+    monkeypatch.setattr(stored, "STRETCH_ROWS", 999)
+    time = NOON + np.arange(count)
+    tags = {"a": Series.of(time, time % 7), "b": Series.of(time, time % 5, time + 60, time % 3)}
+    write_history(History(tags=tags), path := tmp_path / f"h.{suffix}")
+    read = read_history(path).tags
+    np.testing.assert_equal(read, tags)
+    assert read["a"].time is read["a"].known_at is read["b"].time
+    frame = pd.read_csv(path) if suffix == "csv" else pd.read_parquet(path)
+    frame.loc[len(frame) - 1, "quality"] = "fine"
+    frame.to_csv(path, index=False) if suffix == "csv" else frame.to_parquet(path)
+    with pytest.raises(Refusal, match=f" {2 * count + (suffix == 'csv')}: the quality 'fine'"):
+        read_history(path)
 
 
 def test_an_operators_words_stay_words_in_an_export(tmp_path):

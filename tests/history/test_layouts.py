@@ -33,6 +33,10 @@ LAYOUTS = {
     "Unix milliseconds": "ts,Bath_T\n1711375330000,1612.5",
     "pandas index": f",time,Bath_T\n0,{T},1612.5",
     "header twice": f"time,Bath_T\n{T},1612.5\ntime,Bath_T\n{T},1612.5",
+    "two exports in one": ("Time;[0:0]\ntime;Bath_T\nsec;degC\n" + f"{T};1612.5\n" * 3) * 2,
+    "date and time twice": "Date,Time,Bath_T\n2024-03-25,14:02:10,1612.5\n" * 2,
+    "padded with NUL": f"Tag,Time,Value\nBath_T\0,{T},1612.5",
+    "French month": "time;Bath_T\n25 mars 2024 14:02:10;1612,5",
     "own quality": f"time,Bath_T,Bath_T Quality\n{T},1612.5,Good\n{T}.5,4,Bad",
     "unknown language": f"Kohde;Hetki;Arvo\nBath_T;{T};1612,5",
     "units in cells": f"time,Bath_T\n{T},1612.5 °C",
@@ -206,6 +210,23 @@ def test_overlapping_exports_count_once(exports):
     exports.write(f"Tag,Time,Value\nBath_T,{T},1612.5", "spring.csv")
     exports.write("locked", "~$march.csv")
     assert exports.usable(exports.read()) == ONE
+
+
+def test_files_that_disagree_at_one_time_are_doubted(exports):
+    exports.write(f"time,Bath_T\n{T},1612.5", "a.csv")
+    exports.write(f"time,Bath_T\n{T},1599", "b.csv")
+    assert [(f.file, f.reason) for f in exports.read().report.findings] == [
+        ("b.csv", "another value has the same time")
+    ]
+
+
+@pytest.mark.parametrize("digits", ["2024032514", "202403251400", "20240325140000"])
+def test_a_date_in_digits_alone_is_not_unix_time(exports, digits):
+    assert exports.usable(exports.read(f"time,x\n{digits},1")) == [("2024-03-25T14:00:00", "", "x", 1)]
+
+
+def test_a_power_is_not_read_as_more_digits(exports):
+    assert exports.lines(exports.read(f"time,x\n{T},1\n{T}.5,10³"), "not a number") == [3]
 
 
 def test_a_plugin_reads_its_own_layout_first(exports):

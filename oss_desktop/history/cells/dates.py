@@ -171,9 +171,12 @@ def from_numbers(value: Floats) -> Stamps | None:
     middle, local = float(np.nanmedian(value)), np.full(len(value), np.nan)
     if 30_000 < middle < 70_000:
         return Stamps(np.round((value - EXCEL_DAY_OF_1970) * DAY_S, 3), local)
-    if 1.99e13 < middle < 2.1e13:
-        digits = pa.array(np.where(np.abs(value) < 1e15, value, 0).astype(np.int64)).cast(pa.string())
-        return _typed(pc.strptime(digits, "%Y%m%d%H%M%S", "s", error_is_null=True))
+    for missing in (1, 100, 10_000):  # down to seconds, minutes or hours
+        if 1.99e13 < middle * missing < 2.1e13:
+            whole = np.where(np.abs(value) < 1e15 / missing, value, 0).astype(np.int64) * missing
+            return _typed(
+                pc.strptime(pa.array(whole).cast(pa.string()), "%Y%m%d%H%M%S", "s", error_is_null=True)
+            )
     for per_second in (1, 1e3, 1e6, 1e9):
         if 6e8 < middle / per_second < LATEST_S:
             return Stamps(np.round(value / per_second, 6), np.zeros(len(value)))

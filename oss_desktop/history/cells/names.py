@@ -12,6 +12,7 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+LONGEST = 300  # characters of a name that are searched for a meaning
 TIME_WORDS = _set(
     "time times date datetime timestamp stamp ts utc local epoch zeit zeitstempel uhrzeit datum aika pvm tid"
     " fecha hora heure ora czas время дата 时间 日期 時間 時刻 日時 시간 일시"
@@ -62,7 +63,7 @@ def as_declared(signals: Signals, name: str) -> str:
 
 def split_unit(name: str) -> tuple[str, str]:
     """A name such as "Bath T [°C]" or "Mass_kg" as the name proper and its unit, if it has a known one."""
-    plain = unicodedata.normalize("NFKC", name)
+    plain = unicodedata.normalize("NFKC", name) if len(name) <= LONGEST else ""
     for pattern in (r"(.+?)\s*[\[(](.+)[\])]", r"(.+?),\s*(.+)", r"(.+)[_ ](\S{2,}|%)"):
         if (match := re.fullmatch(pattern, plain)) and (unit := canonical(match[2])) and match[2] != "min":
             return match[1], unit
@@ -72,7 +73,7 @@ def split_unit(name: str) -> tuple[str, str]:
 @lru_cache(maxsize=65536)
 def words(name: str) -> tuple[str, ...]:
     """The words of a name in lower case, less anything in brackets."""
-    plain = re.sub(r"[\[(].*[\])]", " ", unicodedata.normalize("NFKC", name))
+    plain = re.sub(r"[\[(].*[\])]", " ", unicodedata.normalize("NFKC", name[:LONGEST]))
     return tuple(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", plain).casefold()))
 
 

@@ -27,6 +27,7 @@ SHOWS_MARK = {"point": r"^[-+(−]?[\d,' \x{a0}\x{202f}]*\.\d+($|[^\d.,:/])|^-?\
 SHOWS_MARK["comma"] = r"^[-+(−]?[\d.' \x{a0}\x{202f}]*,\d+($|[^\d.,:/])|^-?\d{1,3}(\.\d{3}){2,}$"
 SPELLED = re.compile(r"([-+(]?)\s*([.,]?\d(?:[\d.,' ]*\d)?[.,]?(?:[eE][-+]?\d+)?)([-)]?)\s*(.*)", re.ASCII)
 GROUPED = re.compile(r"([1-9]\d{0,2}(?:[,' ]\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?")
+POWER = re.compile(r"\d[¹²³⁰-₉]")
 DASHES = frozenset({"-", "--", "---", "–", "—", "−"})
 SWITCHES = {"true": 1.0, "on": 1.0, "yes": 1.0, "false": 0.0, "off": 0.0, "no": 0.0}
 FAILURE_TEXTS = (
@@ -115,7 +116,11 @@ def read_number(text: str, mark: str = "point") -> tuple[float, Cell, str]:
     plain = unicodedata.normalize("NFKC", text).strip()
     if not plain or plain in DASHES:
         return math.nan, Cell.DASH if plain else Cell.EMPTY, ""
-    if len(plain) < 60 and (match := SPELLED.fullmatch(plain.replace("−", "-").replace("’", "'"))):
+    if (
+        len(plain) < 60
+        and not POWER.search(text)
+        and (match := SPELLED.fullmatch(plain.replace("−", "-").replace("’", "'")))
+    ):
         before, digits, after, rest = match.groups()
         unit = canonical(rest) if rest else ""
         swapped = digits.translate({44: 46, 46: 44})

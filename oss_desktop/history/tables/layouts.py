@@ -31,11 +31,11 @@ from oss_desktop.history.tables.clocks import SettledOrders, times_of
 from oss_desktop.history.tables.forms import formed
 from oss_desktop.history.tables.roles import Roles, roles_of
 from oss_desktop.history.tables.sheets import MOST_COLUMNS, Sheet
+from oss_desktop.history.tables.strays import count_dropped, refuse_second_table
 from oss_desktop.sdk import DAY_S, Quality, Refusal
 
 MOST_TAGS = 10 * MOST_COLUMNS
 MARKS = (Choice("point", "1,612.5: the point is the decimal mark"), Choice("comma", "1.612,5: the comma is"))
-TOTAL = r"(?i)^((grand )?totals?|sum|summe|average|mean|итого|合计)\W*$"
 
 
 def channels_of(sheet: Sheet, zone: str, report: Report, settled: SettledOrders) -> list[Channel]:
@@ -60,6 +60,8 @@ class _Table:
         self.times = times_of(sheet, roles, zone, self.report, settled, self.tags and self.tags[0])
         size = len(sheet.lines)
         time, start = self.times.get(roles.time, np.full(size, np.nan)), None
+        if roles.time and np.isnan(time).any():
+            refuse_second_table(sheet, roles.time, np.isnan(time))
         if roles.end:
             start, end = time, self.times[roles.end]
             end = np.where((start - end > DAY_S / 2) & (start - end < DAY_S), end + DAY_S, end)  # midnight
@@ -85,19 +87,7 @@ class _Table:
         self.report.add(Fate.DOUBTFUL, reason, self.sheet.title, self.sheet.lines[rows])
 
     def drop(self, rows: NDArray[np.bool_], reason: str) -> None:
-        """Counts those of the rows that are not empty."""
-        if not len(index := np.flatnonzero(rows)):
-            return
-        texts = [as_text(cells.take(index)) for cells in self.sheet.columns.values()]
-
-        def cells_that_match(pattern: str) -> NDArray[np.int64]:
-            return np.sum([mask(pc.match_substring_regex(cells, pattern)) for cells in texts], 0)
-
-        filled, numbers = cells_that_match("."), cells_that_match(r"^[-+(]?[.,]?\d")
-        other = ((numbers == 0) & ((filled == 1) | (filled == len(texts)))) | (cells_that_match(TOTAL) > 0)
-        other |= reason == NOT_DATA
-        for chosen, cause in ((other, NOT_DATA), (~other & (filled > 0), reason)):
-            self.report.add(Fate.DROPPED, cause, self.sheet.title, self.sheet.lines[index[chosen]])
+        count_dropped(self.sheet, rows, reason, self.report)
 
     def heats(self) -> Texts | None:
         if not self.roles.heat:

@@ -18,6 +18,7 @@ from oss_desktop.sdk import Refusal
 HISTORY_COLUMNS = {"time", "heat", "signal", "value", "text", "quality", "known_at"}
 WINCC_TIME = "timems"
 LOOKED_AT = 16
+DAY_NUMBER = re.compile(r"\d{5}")  # Excel's, with no time of day
 
 
 @dataclass
@@ -129,6 +130,8 @@ def roles_of(sheet: Sheet) -> tuple[Sheet, Roles]:
                 roles.own_quality[owner] = name
         spare = {*roles.own_quality.values(), *columns.named(names.KNOWN_ATS)}
         roles.values = [name for name in columns.free if name not in spare]
+    if not roles.times:
+        _refuse_unreadable_times(columns)
     _find_times(columns, roles)
     plain = {name.lower() for name in dated.columns}
     roles.is_history = {"time", "signal", "value"} <= plain <= HISTORY_COLUMNS
@@ -149,10 +152,14 @@ def _with_dates(columns: _Columns) -> Sheet:
     stamped = [name for name in stamped if name not in clocks]
     days = [n for n in stamped if not columns.mostly(n, lambda t: dates.has_clock(t) and "00:00:00" not in t)]
     if not (clocks and days and days == stamped):
-        dated = [name for name in columns.free if columns.is_time(name)]
+        dated = [
+            name
+            for name in columns.free
+            if columns.is_time(name) and not columns.mostly(name, DAY_NUMBER.fullmatch)
+        ]
         if undated := [name for name in clocks if days == stamped and names.is_time(name) and not dated]:
             raise Refusal(
-                f"{sheet.title}: {undated[0]!r} has times of day but no dates. Export the dates too."
+                f"{sheet.title}: {undated[0]!r} has times of day but no dates. Add them, like 2024-03-05."
             )
         return sheet
     if len(days) > 1 and len(days) != len(clocks):
@@ -170,7 +177,8 @@ def _find_tags(columns: _Columns, roles: Roles) -> None:
     """A long table has a column of tags' names and one of values."""
     numbers = [name for name in columns.free if columns.is_number(name)]
     values = columns.named(names.VALUES)
-    texts = [n for n in columns.free if n not in numbers + values + columns.named(names.UNITS)]
+    spoken_for = {*numbers, *values, *columns.named(names.UNITS)}
+    texts = [name for name in columns.free if name not in spoken_for]
     texts = [name for name in texts if columns.seen[name] and is_text(columns.sheet.columns[name])]
     tags = [name for name in columns.named(names.TAGS) if values or name in texts]
     if values or len(numbers) == 1:
@@ -195,7 +203,7 @@ def _find_times(columns: _Columns, roles: Roles) -> None:
     if len(free) > 1 and not roles.signal:
         _pair(sheet, roles)
         free = [name for name in free if name not in roles.own_time.values()]
-    columns.free, others = free, columns.free
+    columns.free = free
     roles.known_at = columns.claim("known_at", columns.named(names.KNOWN_ATS) if len(free) > 1 else [])
     timed = [name for name in roles.values if name not in roles.own_time and columns.seen[name]]
     about = {name: stem(name, TIME_WORDS, START_WORDS, END_WORDS) for name in columns.free}
@@ -215,14 +223,15 @@ def _find_times(columns: _Columns, roles: Roles) -> None:
     columns.free += candidates
     roles.time = columns.claim("time", candidates)
     roles.end = columns.claim("end", [periods.get(roles.time, "")])
-    if not roles.times:
-        for name in (
-            name for name in others if bare(name) in names.PLAIN_TIMES - {"t"} and columns.seen[name]
-        ):
-            row = int(pc.index(sheet.columns[name].is_valid(), True).as_py())
-            raise Refusal(
-                f"{sheet.cell(name, row)} is not a date and time. Write it like 2024-03-05 14:02:10."
-            )
+
+
+def _refuse_unreadable_times(columns: _Columns) -> None:
+    """In a table without times, a column that is named as if it held them."""
+    for name in columns.named(names.PLAIN_TIMES - {"t"}):
+        for row, text in enumerate(as_text(columns.sheet.columns[name][:1000]).to_pylist()):
+            if text and not dates.is_stamp(text):
+                place = columns.sheet.cell(name, row)
+                raise Refusal(f"{place} is not a date and time. Write it like 2024-03-05 14:02:10.")
 
 
 def _pair(sheet: Sheet, roles: Roles) -> None:

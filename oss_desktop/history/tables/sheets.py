@@ -47,7 +47,7 @@ class Sheet:
 
     def cell(self, column: str, row: int) -> str:
         """A cell and its place, to begin a message with."""
-        text = str(self.columns[column][row].as_py() or "")[:40]
+        text = (self.columns[column].slice(row, 1).cast(pa.string())[0].as_py() or "")[:40]
         return f"{self.title}, line {self.lines[row]}: {text!r} in {column!r}"
 
 

@@ -1,5 +1,0 @@
-"""Moved."""
-
-from oss_desktop.history.importer import SUFFIXES
-
-__all__ = ["SUFFIXES"]
