@@ -93,7 +93,7 @@ def _free_at(situation: Situation) -> float:
 
 def _needed_probe(situation: Situation) -> Step | None:
     if situation.unsure and situation.probes_left > 0:
-        return Step(probe_ready_at(situation), MEASURE, "The last probe failed or is hard to believe.")
+        return Step(probe_ready_at(situation), MEASURE, "A new probe replaces the one that was left out.")
     if situation.now - situation.probes[-1] > OLDEST_PROBE_S:
         return Step(probe_ready_at(situation), MEASURE, "The last probe is too old to dose on.")
     return None

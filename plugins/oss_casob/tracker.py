@@ -12,7 +12,7 @@ from oss_casob.limits import missing_input, within_limits
 from oss_casob.methods import baseline, default_policy, paper_policy
 from oss_casob.notices import notices
 from oss_casob.parameters import Parameters, Widths
-from oss_casob.planner import FINISH, MEASURE, Plan, Policy, Step, plan, with_waits
+from oss_casob.planner import FINISH, MEASURE, Plan, Policy, Step, plan, probe_ready_at, with_waits
 from oss_casob.settings import CasobSettings
 from oss_casob.situation import Estimates, Situation, estimates
 from oss_casob.treatment import Treatment, read_treatment
@@ -140,7 +140,7 @@ def _lead(action: Action, start: Situation) -> str:
     """What a wait is for, before the reason for the step after it."""
     if action.name != "wait":
         return ""
-    if start.now < start.dosed_at + start.settings.mixing_min * MINUTE_S:
+    if start.now < probe_ready_at(start):
         return "The last dose is mixing in. Then: "
     return "The analysis is still to come. Then: " if start.now < start.analysis_due else "Then: "
 

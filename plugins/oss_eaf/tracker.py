@@ -73,6 +73,9 @@ class EafTracker:
             return self._during_blow(heat, stage, outlook, grade, now)
         if reason := limits.why_sample(stages, melt.tonnes, now, self._settings):
             expected = _result(outlook, stage.nm3, grade) if outlook and stage.nm3 > 0 else Advice()
+            if trying is None and (probed := self._probed(heat, stages)):
+                carbon = (found for found in expected.predictions if found.name == "C")
+                expected = replace(expected, predictions=(*carbon, probed))
             return replace(expected, action=Action("sample"), reasons=(reason,))
 
         if outlook and trying and trying.name == "blow" and trying.amount and trying.amount > 0:
@@ -87,6 +90,14 @@ class EafTracker:
         if outlook is None or (unknown := limits.why_no_more(stages, grade, self._settings)):
             return self._as_it_is(melt, abstained=unknown)
         return self._dosed(outlook, grade)
+
+    def _probed(self, heat: Heat, stages: list[Stage]) -> Prediction | None:
+        """A temperature that was read after the last blow. It need not wait for the laboratory."""
+        probe = heat.latest("temperature")
+        if probe is None or any(probe.time < blow.end for stage in stages for blow in stage.blows):
+            return None
+        half = self.learned.temperature.half_width(heating.PROBE_K)
+        return Prediction.around("temperature", probe.value, half, "°C")
 
     def _dosed(self, outlook: Outlook, grade: Grade) -> Advice:
         melt, wanted = outlook.melt, self._wanted_nm3(outlook, grade)

@@ -15,6 +15,7 @@ from oss_desktop.learning.qlearning import END, NO_ACTION, QTable, Steps, conver
 from oss_desktop.sdk import Fit, HeatMap, Refusal, Table, Training
 
 LOWEST_RETURN = 2 * mdp.WRONG_COMPOSITION
+MAP_LETTERS = {"reheat": "R", "aluminium": "Al", "scrap": "Sc", "alloy": "Ay"}
 
 
 def train(training: Training) -> Fit:
@@ -81,8 +82,9 @@ def _policy_map(table: QTable) -> HeatMap:
     totals = (table.values * table.visits).reshape(shape).sum(axis=(0, 2))
     means = np.where(visits > 0, totals / np.maximum(visits, 1), np.nan)
     rows = ("< -20", "-20 to -10", "-10 to -2", "±2", "2 to 10", "10 to 20", "20 to 30", "30 to 40", "≥ 40")
-    titles = tuple(map(mdp.action_title, range(len(mdp.ACTIONS))))
-    return HeatMap("Action values by temperature difference (°C)", "Mean Q", rows, titles, means)
+    columns = tuple(f"{MAP_LETTERS[kind]}{kg or ''}" for kind, kg in mdp.ACTIONS)
+    note = "R reheats and Al adds so many kg of aluminium; Sc is scrap and Ay alloys."
+    return HeatMap("Action values by temperature difference (°C)", "Mean Q", rows, columns, means, note)
 
 
 def _q_table(table: QTable) -> Table:

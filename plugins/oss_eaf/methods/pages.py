@@ -22,8 +22,9 @@ def values(learned: QTable, size: int, name: str) -> HeatMap:
 def table(learned: QTable, size: int, name: str) -> list[Figure]:
     if not learned.visits.any():
         return []
-    visits = np.where(learned.visits > 0, learned.visits, np.nan)
-    return [values(learned, size, name), _map(f"Visits: {name}", "Visits", learned, visits, size, LEGEND)]
+    digits = np.log10(np.where(learned.visits > 0, learned.visits, np.nan))
+    visits = _map(f"Visits: {name}", "Visits (1 is ten, 3 a thousand)", learned, digits, size, LEGEND)
+    return [values(learned, size, name), visits]
 
 
 def practice(played: Played, name: str) -> list[Figure]:

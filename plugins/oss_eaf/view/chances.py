@@ -32,6 +32,7 @@ class ChanceBar(Drawing):
             pen.fillRect(QRectF(left, 0, share * box.width(), 8), fill)
             left += share * box.width()
             alert = colours.medium if place == 0 and share >= RISKY else None
-            figure = f"{theme.SHAPES['medium']} {chance(share)}" if alert else chance(share)
+            figure = chance(share).replace("under ", "<").replace("over ", ">")  # not "under 1% under aim"
+            figure = f"{theme.SHAPES['medium']} {figure}" if alert else figure
             pen.write(QRectF(place * width, 10, width, 16), figure, CENTRE, alert or colours.text, 13, True)
             pen.write(QRectF(place * width, 26, width, 16), word, CENTRE, alert, 11)

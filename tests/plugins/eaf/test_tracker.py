@@ -154,6 +154,13 @@ def test_overheating_and_impurities_are_warned_of(heat):
     assert advice.margins["overheating"] > 0
 
 
+@pytest.mark.parametrize("story", [lambda h: h.melted(C=None), lambda h: h.melted().at(8, oxygen=30)])
+def test_a_hot_probe_raises_the_alarm_before_the_analysis_is_back(heat, story):
+    advice = story(heat()).at(9, temperature=1760).advice()
+    assert advice.action == Action("sample")
+    assert advice.margins["overheating"] == 1760 - 1734
+
+
 def test_a_result_is_learned_from_once(heat):
     melt = heat().melted()
     before = melt.station.checkpoint().learned.drift.level
