@@ -10,9 +10,9 @@ from oss_desktop.shell.summary import Expected
 from oss_desktop.widgets import Drawing, Pen, number, theme, with_interval
 
 
-def _fitting(text: str, pixels: float, width: float) -> float:
-    """The largest bold size, up to `pixels`, at which the whole text fits. An amount is never cut off."""
-    natural = QFontMetricsF(theme.font(pixels, bold=True)).horizontalAdvance(text)
+def _fitting(text: str, pixels: float, width: float, bold: bool = True) -> float:
+    """The largest size, up to `pixels`, at which the whole text fits. An amount is never cut off."""
+    natural = QFontMetricsF(theme.font(pixels, bold)).horizontalAdvance(text)
     return pixels if natural <= width else max(8, int(pixels * width / natural) - 1)
 
 
@@ -62,11 +62,16 @@ class ExpectedFigure(Drawing):
 
     def draw(self, pen: Pen, box: QRectF) -> None:
         scale, (title, value, interval, target) = box.height() / 62, self.lines
-        for text, top in ((title, 0), (target, 46)):
-            pen.write(QRectF(0, top * scale, box.width(), 14 * scale), text, pixels=11.5 * scale)
         big, small = theme.font(27 * scale, bold=True), theme.font(13 * scale)
         value_px = QFontMetricsF(big).horizontalAdvance(value) + 5
         needed = value_px + QFontMetricsF(small).horizontalAdvance(interval)
+        pen.write(QRectF(0, 0, box.width(), 14 * scale), title, pixels=11.5 * scale)
+        below = QRectF(0, 46 * scale, box.width(), 14 * scale)
+        if needed > box.width() and not target:  # the interval takes the free line, rather than shrink
+            size = _fitting(interval, 13 * scale, box.width(), bold=False)
+            pen.write(below, interval, colour=theme.colours().text, pixels=size)
+            interval, needed = "", value_px
+        pen.write(below, target, pixels=11.5 * scale)
         pen.translate(0, 40 * scale)
         pen.scale(*[min(1.0, box.width() / needed)] * 2)
         pen.setPen(theme.colours().text)

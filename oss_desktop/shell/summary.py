@@ -25,6 +25,7 @@ class Headline(NamedTuple):
     detail: str
     colour: str
     action: Action | None = None
+    alarm: AlarmState | None = None
 
 
 def is_current(snapshot: Snapshot) -> bool:
@@ -43,7 +44,8 @@ def headline(snapshot: Snapshot, unit: Unit) -> Headline:
     alarms = [state for state in standing(snapshot.alarms) if _is_here(state, snapshot)]
     if advice.predictions and not advice.abstained and alarms:
         alarm = alarms[0].alarm
-        return Headline(f"{theme.SHAPES[alarm.priority]} {alarm.title}", "", alarm.priority)
+        title = f"{theme.SHAPES[alarm.priority]} {alarm.title}"
+        return Headline(title, alarm.response, alarm.priority, alarm=alarms[0])
     figures = expected(snapshot, unit)
     if figures and figures[0].target and not advice.abstained:
         main = figures[0].prediction
@@ -55,13 +57,15 @@ def headline(snapshot: Snapshot, unit: Unit) -> Headline:
 
 def cautions(snapshot: Snapshot, unit: Unit) -> list[str]:
     """Each with its shape. An alarm of another heat says which, so that it is not taken for this one's."""
+    top = headline(snapshot, unit)
     alarms = [
         f"{theme.SHAPES[state.alarm.priority]} "
         + ("" if _is_here(state, snapshot) else f"{unit.heat_word.capitalize()} {state.heat}: ")
         + worded_alarm(state)
         for state in standing(snapshot.alarms)
+        if state is not top.alarm
     ]
-    told = {headline(snapshot, unit).detail, *map(worded_alarm, standing(snapshot.alarms))}
+    told = {top.detail, *map(worded_alarm, standing(snapshot.alarms))}
     warnings = (*snapshot.problems, *(snapshot.scene.advice.warnings if is_current(snapshot) else ()))
     return alarms + [
         f"{theme.SHAPES['medium']} {text}" for text in dict.fromkeys(warnings) if text not in told

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -19,11 +20,8 @@ UNSET: Any = object()  # left empty: the default applies
 
 @dataclass(frozen=True)
 class Editor:
-    """`wide` editors hold several values, and get a section of their own."""
-
     widget: QWidget
     read: Callable[[], Any]
-    wide: bool = False
 
 
 @dataclass(frozen=True)
@@ -110,24 +108,31 @@ class Editors:
         form = QFormLayout(widget)
         form.setContentsMargins(0, 0, 0, 0)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        editors = {name: self.make(schema, values.get(name, UNSET)) for name, schema in properties.items()}
-        for name, editor in editors.items():
-            title, about = _title(name, properties[name]), tip(properties[name].get("description", ""))
-            editor.widget.setObjectName(name)
-            editor.widget.setAccessibleName(title)
-            editor.widget.setToolTip(about)
-            if editor.wide:
-                form.addRow(_section(title, editor.widget))
+        editors = {}
+        for name, schema in properties.items():
+            title, value = _title(name, schema), values.get(name, UNSET)
+            make = partial(self._named, name, schema, value)
+            resolved = self._resolved(schema)[0]
+            if resolved.get("type") in ("object", "array") and "prefixItems" not in resolved:
+                editors[name] = _section(title, make, value)
+                form.addRow(editors[name].widget)
             else:
-                label = Label(title)
-                label.setToolTip(about)
-                form.addRow(label, editor.widget)
+                editors[name], label = make(), Label(title)
+                label.setToolTip(editors[name].widget.toolTip())
+                form.addRow(label, editors[name].widget)
 
         def read() -> dict[str, Any]:
             typed = {name: editor.read() for name, editor in editors.items()}
             return {name: value for name, value in {**values, **typed}.items() if value is not UNSET}
 
-        return Editor(widget, read, wide=True)
+        return Editor(widget, read)
+
+    def _named(self, name: str, schema: Schema, value: Any) -> Editor:
+        editor = self.make(schema, value)
+        editor.widget.setObjectName(name)
+        editor.widget.setAccessibleName(_title(name, schema))
+        editor.widget.setToolTip(tip(schema.get("description", "")))
+        return editor
 
     def _side_by_side(self, schemas: list[Schema], values: list[Any]) -> Editor:
         padded = values + [UNSET] * len(schemas)
@@ -182,7 +187,7 @@ class Editors:
         widget.setLayout(column(rows, row(more, None), spacing=4))
         for key, value in values.items() if isinstance(values, dict) else (("", each) for each in values):
             add(key, value)
-        return Editor(widget, read, wide=True)
+        return Editor(widget, read)
 
     def _switched(self, editor: Editor, on: bool) -> Editor:
         widget, box = QWidget(), QCheckBox("Set")
@@ -191,7 +196,7 @@ class Editors:
         editor.widget.setVisible(on)
         box.toggled.connect(editor.widget.setVisible)
         box.toggled.connect(lambda: self.changed())
-        return Editor(widget, lambda: editor.read() if box.isChecked() else None, editor.wide)
+        return Editor(widget, lambda: editor.read() if box.isChecked() else None)
 
 
 def _title(name: str, schema: Schema) -> str:
@@ -201,13 +206,22 @@ def _title(name: str, schema: Schema) -> str:
     return phrase[:1].upper() + phrase[1:] if title == phrase.title() else title
 
 
-def _section(title: str, contents: QWidget) -> QWidget:
-    """The contents, folded away under their title."""
+def _section(title: str, make: Callable[[], Editor], value: Any) -> Editor:
+    """Several values, folded away under their title. Hundreds of editors wait until they are unfolded."""
     section, button = QWidget(), Button(f"▸ {literal(title)}", role="section")
+    layout, made = column(button, spacing=2), list[Editor]()
+
+    def unfold(is_open: bool) -> None:
+        if not made:
+            made.append(make())
+            made[0].widget.setContentsMargins(16, 0, 0, 4)
+            layout.addWidget(made[0].widget)
+        made[0].widget.setVisible(is_open)
+        button.setText(f"{'▾' if is_open else '▸'} {literal(title)}")
+
+    section.setLayout(layout)
     button.setCheckable(True)
-    button.toggled.connect(contents.setVisible)
-    button.toggled.connect(lambda is_open: button.setText(f"{'▾' if is_open else '▸'} {literal(title)}"))
-    contents.setContentsMargins(16, 0, 0, 4)
-    section.setLayout(column(button, contents, spacing=2))
-    contents.hide()
-    return section
+    button.toggled.connect(unfold)
+    if value is UNSET:  # only its editors know its defaults
+        unfold(False)
+    return Editor(section, lambda: made[0].read() if made else value)

@@ -19,7 +19,7 @@ _DASHES = {"forecast": Qt.PenStyle.DashLine, "earlier": Qt.PenStyle.DotLine}
 
 
 class Trace:
-    """A curve, ready to draw. `index` picks the colour of a measured one."""
+    """A curve, ready to draw. `index` picks its colour among those of its kind."""
 
     def __init__(self, curve: Curve, index: int = 0) -> None:
         columns = {name: getattr(curve, name) for name in ("time", "value", "low", "high")}
@@ -37,7 +37,10 @@ class Trace:
         colours = theme.colours()
         if self.curve.role in ("measured", "reading"):
             return colours.series[self.index % len(colours.series)]
-        return colours.accent if self.curve.role in ("estimate", "forecast") else colours.equipment
+        if self.curve.role in ("estimate", "forecast"):
+            ours = (colours.accent, *(colours.series[index] for index in (2, 5, 6)))
+            return ours[self.index % len(ours)]
+        return colours.equipment
 
     @property
     def fill(self) -> QColor:

@@ -5,11 +5,12 @@ import pytest
 from dense_unit import UNIT
 
 from oss_desktop.engine.messages import AlarmState, Mode, RecentHeat, Snapshot
-from oss_desktop.sdk import Action, Advice, Alarm, Display, Heat, Prediction, Scene, Target
+from oss_desktop.sdk import Action, Advice, Alarm, Curve, Display, Heat, Prediction, Scene, Target
 from oss_desktop.shell import summary
 from oss_desktop.shell.big_text import ExpectedFigure
 from oss_desktop.shell.station.advice_card import AdviceCard
 from oss_desktop.shell.station.events import Recent
+from oss_desktop.shell.station.pictures import picture_of
 
 COLD = Alarm("cold", "It will arrive cold", "Heat it.", "high")
 
@@ -22,8 +23,8 @@ def snapshot(value=50.0, half=1.0, target=(45.0, 55.0), action=None, **others):
 
 def test_another_heats_alarm_names_its_heat_and_is_never_this_ones_headline():
     own, other = (snapshot(alarms=(AlarmState(COLD, "unacknowledged", 0.0, heat),)) for heat in "76")
-    assert summary.headline(own, UNIT).text == "■ It will arrive cold"
-    assert summary.cautions(own, UNIT) == ["■ It will arrive cold. Heat it."]
+    assert summary.headline(own, UNIT)[:2] == ("■ It will arrive cold", "Heat it.")
+    assert summary.cautions(own, UNIT) == []
     assert summary.headline(other, UNIT).text == "Purity on target"
     assert summary.cautions(other, UNIT) == ["■ Heat 6: It will arrive cold. Heat it."]
 
@@ -70,3 +71,12 @@ def test_recent_heats_share_their_decimals(qapp, pairs, shown):
     recent.show_snapshot(snapshot(recent=tuple(RecentHeat("1", 0.0, *pair, "", None) for pair in pairs)))
     cells = recent.table.model()
     assert [cells.index(row, k).data() for row in range(len(pairs)) for k in (1, 2)] == shown
+
+
+def test_curves_of_one_kind_differ_in_colour_and_a_forecast_continues_its_estimate():
+    kinds = (("Now", "estimate"), ("Other", "estimate"), ("Ahead", "forecast"), ("Probe", "reading"))
+    curves = tuple(Curve("purity", label, [0.0], [1.0], role=role) for label, role in kinds)
+    traces = picture_of("purity", Scene(0.0, Heat("7"), Advice(), Display(curves=curves))).traces
+    now, other, ahead, probe = (trace.colour.name() for trace in traces)
+    assert now == ahead
+    assert len({now, other, probe}) == 3

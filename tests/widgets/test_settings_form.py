@@ -4,8 +4,8 @@ import pytest
 from pydantic import Field
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from oss_desktop.sdk import Prediction, Refusal, Settings
-from oss_desktop.widgets import Button, SettingsForm, read_number, with_interval
+from oss_desktop.sdk import Refusal, Settings
+from oss_desktop.widgets import Button, SettingsForm
 
 
 class Grade(Settings):
@@ -29,6 +29,10 @@ def form(qtbot):
     return form
 
 
+def unfold(form, title):
+    next(button for button in form.findChildren(Button) if button.text() == f"▸ {title}").click()
+
+
 def test_an_untouched_form_gives_the_defaults_and_no_changes(form):
     assert Furnace(**form.values()) == Furnace()
     assert form.changes() == {}
@@ -36,6 +40,7 @@ def test_an_untouched_form_gives_the_defaults_and_no_changes(form):
 
 def test_typed_values_and_added_entries_come_back(form):
     form.findChild(QLineEdit, "size").setText("7,5")
+    unfold(form, "Steps")
     steps = form.findChild(QWidget, "steps")
     steps.findChild(Button).click()
     steps.findChild(QLineEdit, "aim").setText("0.4")
@@ -50,20 +55,8 @@ def test_a_wrong_value_is_named_while_typing_and_refused(form, typed):
         form.values()
 
 
-@pytest.mark.parametrize(("typed", "value"), [(" 1 612,5", 1612.5), ("0,215", 0.215), ("−3", -3)])
-def test_numbers_are_read_as_people_type_them(typed, value):
-    assert read_number(typed) == value
-
-
-@pytest.mark.parametrize(
-    ("numbers", "shown"),
-    [
-        ((1612.34, 1604.3, 1620.4), ("1612", "±8")),
-        ((0.2134, 0.183, 0.244), ("0.21", "±0.03")),
-        ((465_833, 460_537, 471_129), ("465,800", "±5300")),
-        ((480_211, 268_000, 692_400), ("480,000", "±210,000")),
-        ((0.05, 0.04, 0.12), ("0.05", "0.04 to 0.12")),
-    ],
-)
-def test_a_prediction_has_the_digits_that_its_interval_justifies(numbers, shown):
-    assert with_interval(Prediction("x", *numbers, "")) == shown
+def test_a_folded_section_has_no_editors_and_unfolding_it_changes_nothing(form):
+    assert form.findChild(QLineEdit, "aim") is None
+    unfold(form, "Grades")
+    assert form.findChild(QLineEdit, "aim").text() == "0.2"
+    assert form.changes() == {}

@@ -70,7 +70,7 @@ class AdviceCard(Panel):
         self._heat = snapshot.scene.heat.id
         self._offer(headline.action)
         self.headline.say(headline.text, headline.colour)
-        self.detail.say(headline.detail, "strong" if headline.action else "")
+        self.detail.say(headline.detail, "strong" if headline.action or headline.alarm else "")
         figures = summary.expected(snapshot, self._unit)
         for index, widget in enumerate(self.figures):
             widget.say(figures[index] if index < len(figures) else None)

@@ -42,6 +42,7 @@ class EntryForm(Panel):
     def __init__(self, unit: Unit) -> None:
         super().__init__("Enter a value")
         self._choices = (*unit.signals.declared, *[ABORT] * unit.has_heats)
+        self._heat_word = unit.heat_word
         self._snapshot: Snapshot | None = None
         self.heat, self.value = QLineEdit(maxLength=64), QLineEdit(maxLength=200)
         self.time = QLineEdit(placeholderText="now")
@@ -77,7 +78,7 @@ class EntryForm(Panel):
         self.time.clear()
         self._adapt()
         self.show()
-        self.value.setFocus()
+        (self.heat if self.heat.isVisible() and not self.heat.text() else self.value).setFocus()
 
     def refuse(self, cause: str) -> None:
         self.submit.setEnabled(True)
@@ -127,8 +128,13 @@ class EntryForm(Panel):
         heat = "" if signal.plantwide else self.heat.text().strip()
         if self._snapshot is None:
             raise Refusal("The station has not started yet. Try again in a moment.")
-        if not text or (signal.is_family and not member) or not (heat or signal.plantwide):
-            raise Refusal("Fill in every field but the time.")
+        for title, empty in (
+            (f"{self._heat_word}'s number", not (heat or signal.plantwide)),
+            ("name", signal.is_family and not member),
+            ("value", not text),
+        ):
+            if empty:
+                raise Refusal(f"Type the {title}.")
         scene = self._snapshot.scene
         value: float | str = text
         if signal.form != "text":

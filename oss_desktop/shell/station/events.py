@@ -12,6 +12,7 @@ from oss_desktop.shell.summary import phrase
 from oss_desktop.widgets import Button, DataTable, Label, Panel, clock, number, theme
 
 MOST_EVENTS = 300
+FAILED = "failed"
 
 
 def spelled(sample: Sample, signals: Signals, zone: tzinfo) -> tuple[str, str]:
@@ -26,6 +27,8 @@ def spelled(sample: Sample, signals: Signals, zone: tzinfo) -> tuple[str, str]:
         return title, ""
     if signal and not signal.unit and (signal.low, signal.high) == (0, 1) and sample.value in (0, 1):
         return title, "yes" if sample.value else "no"
+    if math.isnan(sample.value) and not sample.usable:
+        return title, FAILED
     value = f"{sample.value:.6g}" if abs(sample.value) < 1e4 else number(sample.value)
     return title, f"{value} {signal.unit if signal else ''}".strip()
 
@@ -69,7 +72,8 @@ class Events(Panel):
             if sample.signal in (ACCEPTED, OVERRIDDEN) and not sample.usable:
                 title = f"{title}, undone"
             elif sample.quality != Quality.GOOD:
-                value = f"{theme.SHAPES['medium']} {value} {'uncertain' if sample.usable else 'not used'}"
+                doubt = "uncertain" if sample.usable else "not used"
+                value = f"{theme.SHAPES['medium']} {value}{',' * (value == FAILED)} {doubt}"
             rows.append((clock(sample.time, zone), title, value))
         self.table.set_rows(rows)
         self._offer()

@@ -1,6 +1,6 @@
 """What a scene puts on one trend."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from oss_desktop.sdk import MINUTE_S, Curve, Scene
 from oss_desktop.widgets.traces import Picture, Span, Trace
 
 LEAST_SPAN_S = 20 * MINUTE_S
+_MEASURED = ("measured", "reading")
 
 
 def picture_of(trend: str, scene: Scene, marks: Iterable[Mark] = ()) -> Picture:
@@ -18,13 +19,18 @@ def picture_of(trend: str, scene: Scene, marks: Iterable[Mark] = ()) -> Picture:
     if timed and not any(curve.role == "forecast" for curve in curves):
         columns = np.array([(p.for_time, p.value, p.low, p.high) for p in timed], float).T
         curves.append(Curve(trend, "Forecast", columns[0], columns[1], columns[2], columns[3], "forecast"))
-    measured = [curve.label for curve in curves if curve.role in ("measured", "reading")]
     return Picture(
-        [Trace(curve, measured.index(curve.label) if curve.label in measured else 0) for curve in curves],
+        [Trace(curve, _place(curve, curves)) for curve in curves],
         next(((target.low, target.high) for target in scene.display.targets if target.name == trend), None),
         [(mark.time, mark.label) for mark in marks if mark.trend == trend],
         scene.now,
     )
+
+
+def _place(curve: Curve, curves: Sequence[Curve]) -> int:
+    """Among the labels that would otherwise look alike."""
+    roles = _MEASURED if curve.role in _MEASURED else (curve.role,)
+    return list(dict.fromkeys(other.label for other in curves if other.role in roles)).index(curve.label)
 
 
 def time_range(pictures: Iterable[Picture], scene: Scene) -> Span:
