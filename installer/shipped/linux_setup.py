@@ -75,15 +75,17 @@ def copy_program(bundle: Path, folder: Path) -> None:
     if folder.is_relative_to(bundle):
         sys.exit(f"{folder} is where this bundle was unpacked. Unpack it somewhere else, such as /tmp.")
     require_closed(folder)
-    incoming = folder / "runtime.incoming"
-    shutil.rmtree(incoming, ignore_errors=True)
+    incoming, outgoing = folder / "runtime.incoming", folder / "runtime.outgoing"
+    for left_over in (incoming, outgoing):
+        shutil.rmtree(left_over, ignore_errors=True)
     shutil.copytree(bundle / "runtime", incoming, symlinks=True)
     for path in (incoming, *incoming.rglob("*")):  # it may have been unpacked under a strict umask
         if not path.is_symlink():
             path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)
     if (folder / MARK).exists():
-        shutil.rmtree(folder / "runtime")
+        (folder / "runtime").rename(outgoing)
     incoming.rename(folder / "runtime")
+    shutil.rmtree(outgoing, ignore_errors=True)
     (folder / "bin").mkdir(exist_ok=True)
     for file in FILES:
         shutil.copyfile(bundle / file, folder / file)

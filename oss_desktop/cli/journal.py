@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oss_desktop.cli.terminal import HomeFolder, PlantFile, progress_bar
+from oss_desktop.cli.terminal import HomeFolder, PlantFile, check_output, progress_bar
 
 if TYPE_CHECKING:
     from oss_desktop.store.database import Store
@@ -45,9 +45,11 @@ def backup(
     """Copy a SQLite journal whole, with its models, while the plant runs."""
     from oss_desktop.engine.plant import read_plant
     from oss_desktop.engine.site import Site
+    from oss_desktop.store.connection import JOURNAL_FILE
     from oss_desktop.store.upkeep import back_up
 
     site = Site.find(plant, home)
+    check_output(out, site.plant_file, site.home / JOURNAL_FILE)
     with _existing(read_plant(site.plant_file).database, site.home) as store:
         back_up(store, out)
     print(f"Wrote {out}.")

@@ -24,15 +24,9 @@ def require_display(remedy: str) -> None:
 def launch(plant_file: Path | None, home: Path | None) -> int:
     require_display("Use `oss-desktop run --headless`, or see `oss-desktop --help`.")
     site = Site.find(plant_file, home)
-    from oss_desktop.sdk import Refusal
-    from oss_desktop.shell.app import open_window
+    from oss_desktop.shell.app import open_last_plant, open_window
 
-    try:
-        return open_window(site)
-    except Refusal as refusal:
-        if plant_file:
-            raise
-        raise Refusal(f"{refusal} To open another plant: oss-desktop run --plant FILE") from refusal
+    return open_window(site) if plant_file or home else open_last_plant(site)
 
 
 @contextmanager

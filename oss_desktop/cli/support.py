@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from oss_desktop.cli.terminal import HomeFolder, PlantFile
+from oss_desktop.cli.terminal import HomeFolder, PlantFile, check_output
 
 app = typer.Typer()
 
@@ -21,5 +21,7 @@ def support_bundle(
     from oss_desktop.engine.site import Site
     from oss_desktop.engine.support import write_support_bundle
 
-    write_support_bundle(Site.find(plant, home), Plugins.load().states, out)
+    site = Site.find(plant, home)
+    check_output(out, site.plant_file)
+    write_support_bundle(site, Plugins.load().states, out)
     print(f"Wrote {out}.")

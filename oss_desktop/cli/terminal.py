@@ -41,8 +41,7 @@ def open_history(path: Path, unit: "Unit") -> "History":
 def read_settings(path: Path | None, unit: "Unit") -> dict[str, Any]:
     if path is None:
         return {}
-    from oss_desktop.engine.plant import read_toml
-    from oss_desktop.sdk import validated
+    from oss_desktop.sdk import read_toml, validated
 
     settings = read_toml(path)
     validated(unit.settings, settings, str(path))

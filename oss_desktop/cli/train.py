@@ -25,10 +25,10 @@ def train(
     tables: Annotated[Path | None, typer.Option(help="A folder for the method's tables as CSV.")] = None,
 ) -> None:
     """Train a model, and print its scores on later heats beside the baseline's."""
-    from oss_desktop.engine.plant import read_plant, read_toml
+    from oss_desktop.engine.plant import read_plant
     from oss_desktop.engine.site import Site
     from oss_desktop.history.output import whole_file, write_tables
-    from oss_desktop.sdk import Model
+    from oss_desktop.sdk import Model, read_toml
     from oss_desktop.training.comparison import train_and_compare
     from oss_desktop.training.train import Recipe
 

@@ -4,7 +4,7 @@ import ctypes
 import time
 from multiprocessing.sharedctypes import RawArray
 
-SLOTS = 256
+SLOTS = 256  # one for each station, replay and plugin
 
 
 class _Entry(ctypes.Structure):

@@ -48,7 +48,7 @@ def _members(pattern: str, known: Known, heat: Heat) -> Sequence[str]:
 
 def _curve(trend: str, name: str, signals: Signals, known: Known, heat: Heat) -> Curve:
     signal = signals.find(name)
-    label = signal.label(name) if signal else name
+    label = signals.label(name)
     if not (samples := heat.all(name)):
         return Curve(
             trend, label, *_with_gaps(*known.tags.between(name, -np.inf, known.now)), role="measured"

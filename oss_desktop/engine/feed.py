@@ -37,6 +37,10 @@ class Place:
     keeper: Keeper | None
     wake: Event
 
+    @property
+    def plugin_version(self) -> str:
+        return next((state.version for state in self.plugins.states if state.unit == self.unit.name), "")
+
 
 class Feed(Protocol):
     """`now` is the station's time and `delivered` how far its samples go, both as of the last `take`."""

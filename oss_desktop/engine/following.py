@@ -21,7 +21,7 @@ class Following:
     def __init__(self, place: Place, keeper: Keeper) -> None:
         self._name, self._keeper, self._post = place.name, keeper, keeper.posts[place.name]
         self._journal = keeper.open_store().journal
-        self.past: Past = JournalPast(self._journal, place.name, saves=False)
+        self.past: Past = JournalPast(self._journal, place.name, place.plugin_version, saves=False)
         self.delivered = self._journal.end(place.name)
         self.now = max(self.delivered, 0.0) or time.time()
         self.alarm_changes: list[Record] = []

@@ -47,7 +47,7 @@ class Host:
             self._plant = read_plant(site.plant_file)
         except Refusal as refusal:
             self._plant = Plant()
-            self._send(m.Notice(str(refusal)))
+            self._send(m.Notice(str(refusal), fatal=True))
         self._plugins = Plugins.load(self._plant.disabled_plugins, hang_s, board, frozen)
         self._send(m.PluginsLoaded(tuple(self._plugins.states)))
 

@@ -51,7 +51,7 @@ class Live:
     def __init__(self, place: Place, keeper: Keeper) -> None:
         self._place, self._keeper = place, keeper
         journal = keeper.open_store().journal
-        self.past: Past = JournalPast(journal, place.name, saves=True)
+        self.past: Past = JournalPast(journal, place.name, place.plugin_version, saves=True)
         self.delivered = self._stamp = end = journal.end(place.name)
         self.now = max(end, time.time())
         rows = journal.history(place.name, end - 3 * DAY_S, with_tags=False).rows
@@ -172,7 +172,5 @@ def posted_samples(station: str, keeper: Keeper) -> list[tuple[History, Record]]
     inbox, found = keeper.posts[station].inbox, []
     while inbox:
         record = inbox.popleft()
-        found.append(
-            (blocks.decode([record.data]), Record(station, RECEIPT, record.time, settles=record.key))
-        )
+        found.append((blocks.decode([record]), Record(station, RECEIPT, record.time, settles=record.key)))
     return found

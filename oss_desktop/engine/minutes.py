@@ -1,5 +1,6 @@
 """Decides which advice goes into the journal."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from oss_desktop.engine.service import Service
@@ -23,7 +24,8 @@ class Minutes:
         records = []
         written: dict[str, tuple[object, ...]] = {}
         for heat in heats:
-            station, said = service.station_for(heat), advice[heat.id]
+            running, said = service.running_for(heat), advice[heat.id]
+            station = running.station
             gist = (
                 heat.log[-1:],
                 said.action and said.action.name,
@@ -32,7 +34,7 @@ class Minutes:
             )
             written[heat.id] = (id(station), *gist)
             if written[heat.id] != self._written.get(heat.id):
-                records += self._records(station, heat, said, now, shadow=False)
+                records += self._records(station, heat, said, now, shadow=False, after=running.after)
                 if shadow := service.shadow:
                     records += self._shadowed(shadow, heat, now)
         self._written = written
@@ -45,7 +47,9 @@ class Minutes:
             said = Advice(abstained=f"The shadow model failed: {error!r}")
         return self._records(shadow, heat, said, now, shadow=True)
 
-    def _records(self, station: Station, heat: Heat, said: Advice, now: float, shadow: bool) -> list[Record]:
+    def _records(
+        self, station: Station, heat: Heat, said: Advice, now: float, shadow: bool, after: float = -math.inf
+    ) -> list[Record]:
         records, settings = [], station.settings_hash
         if settings not in self._settings:
             self._settings.add(settings)
@@ -56,5 +60,7 @@ class Minutes:
             records.append(Record(self._name, SETTINGS, now, {"hash": settings, **values}))
         if station.model:
             body = said.as_json() | {"model": station.model.id, "settings": settings, "shadow": shadow}
+            if math.isfinite(after):
+                body["learned_after"] = after
             records.append(Record(self._name, ADVICE, now, body, heat.id))
         return records

@@ -1,6 +1,7 @@
 """Where a station finds the samples that it missed, and the checkpoints that save folding them all."""
 
 import bisect
+import hashlib
 import logging
 import math
 import time
@@ -15,6 +16,7 @@ from oss_desktop.store.journal import Journal
 
 PIECE_ROWS = 300
 PIECE_S = 4 * HOUR_S
+FIRST_SAVE_S = 20.0
 SAVE_EVERY_S = 300.0
 VERSION = version("oss-desktop")
 
@@ -44,30 +46,38 @@ def pieces(history: History, after: float, until: float) -> Iterator[History]:
         after = end
 
 
-def _owner(station: Station) -> str:
-    return f"{station.model.id if station.model else 'none'} {station.settings_hash} {VERSION}"
+def _owner(station: Station, plugin_version: str = "") -> str:
+    """Whatever could change what a station learns from the same samples."""
+    versions = hashlib.sha256(f"{VERSION} {plugin_version}".encode()).hexdigest()[:12]
+    return f"{station.model.id if station.model else 'none'} {station.settings_hash} {versions}"
 
 
 class JournalPast:
-    def __init__(self, journal: Journal, name: str, saves: bool) -> None:
-        self._journal, self._name, self._saves = journal, name, saves
-        self._saved_at: dict[str, float] = {}
+    def __init__(self, journal: Journal, name: str, plugin_version: str, saves: bool) -> None:
+        self._journal, self._name, self._version, self._saves = journal, name, plugin_version, saves
+        self._due: dict[str, float] = {}
 
     def catch_up(self, station: Station, until: float) -> Iterator[History]:
-        while self._journal.end(self._name) < until:  # the latest samples are still on their way there
-            yield History()
-        if content := self._journal.checkpoint(self._name, _owner(station), until):
+        if content := self._journal.checkpoint(self._name, _owner(station, self._version), until):
             try:
                 station.load(content)
-            except Exception:  # only a cache, perhaps of an earlier version of the plugin
+            except Exception:  # only a cache
                 log.info("ignored a checkpoint of %s", self._name, exc_info=True)
-        for stretch in self._journal.stretches(self._name, station.latest, until):
+        for piece in self.between(station.latest, until):
+            yield piece
+            if piece:
+                self.keep(station)  # so that a restart does not begin a long fold again
+
+    def between(self, after: float, until: float) -> Iterator[History]:
+        while self._journal.end(self._name) < until:  # the latest samples are still on their way there
+            yield History()
+        for stretch in self._journal.stretches(self._name, after, until):
             yield from pieces(stretch, -math.inf, until)
 
     def keep(self, station: Station) -> None:
-        owner, now = _owner(station), time.monotonic()
-        if self._saves and now - self._saved_at.setdefault(owner, now - SAVE_EVERY_S + 20) >= SAVE_EVERY_S:
-            self._saved_at[owner] = now
+        owner, now = _owner(station, self._version), time.monotonic()
+        if self._saves and now >= self._due.setdefault(owner, now + min(FIRST_SAVE_S, SAVE_EVERY_S)):
+            self._due[owner] = now + SAVE_EVERY_S
             try:
                 self._journal.save_checkpoint(self._name, owner, station.latest, station.dump())
             except StoreError as error:

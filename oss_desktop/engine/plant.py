@@ -2,16 +2,16 @@
 
 import getpass
 import platform
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-from oss_desktop.sdk import Refusal, Settings, validated
+from oss_desktop.sdk import Refusal, Settings, read_toml, validated
 
 FORMAT = 1
+MOST_STATIONS = 100
 StationName = Annotated[str, StringConstraints(pattern=r"^\w[\w .-]*$", max_length=64)]
 
 
@@ -45,7 +45,7 @@ class JournalEntry(Settings):
 
 
 class Plant(Settings):
-    format: int = Field(default=FORMAT, le=FORMAT)
+    format: int = Field(default=FORMAT, ge=1, le=FORMAT)
     name: str = ""
     timezone: ZoneInfo = ZoneInfo("UTC")
     database: str | None = Field(default=None, repr=False)
@@ -53,7 +53,7 @@ class Plant(Settings):
     runners: tuple[str, ...] | None = None
     disabled_plugins: tuple[str, ...] = ()
     journal: JournalEntry = JournalEntry()
-    stations: dict[StationName, StationEntry] = Field(default_factory=dict)
+    stations: dict[StationName, StationEntry] = Field(default_factory=dict, max_length=MOST_STATIONS)
 
     def station(self, name: str) -> StationEntry:
         if name not in self.stations:
@@ -73,17 +73,6 @@ class Plant(Settings):
     def require_engineer(self, deed: str) -> None:
         if not self.user_is_engineer:
             raise Refusal(f"Only an engineer named in the plant file may {deed}. Ask one to do it.")
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise Refusal(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except UnicodeError:
-        raise Refusal(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise Refusal(f"{path} is not valid TOML: {error}. Correct that line.") from None
 
 
 def read_plant(path: Path) -> Plant:

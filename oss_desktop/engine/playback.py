@@ -154,7 +154,7 @@ class Twin(Playback):
         before = journal.history(place.name, end - DAY_S)
         self._stretches: Iterator[History] = endless(place.unit, settings, options, start, before)
         super().__init__(place, next(self._stretches), start - 1, options.speed, end)
-        self.past = JournalPast(journal, place.name, saves=True)
+        self.past = JournalPast(journal, place.name, place.plugin_version, saves=True)
         self.delivered = end
         self._entered.append(self._advance(self._busy_moment(start + LEAD_IN_S * math.isinf(end))))
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from oss_desktop.engine.messages import RecentHeat
-from oss_desktop.engine.service import Running
+from oss_desktop.engine.running import Running
 from oss_desktop.sdk import HOUR_S, Checked, Heat, Known, Review
 
 SHOWN = 8

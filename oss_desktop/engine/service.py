@@ -2,66 +2,37 @@
 
 import logging
 import math
-import time
-from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
 
 from oss_desktop.engine.feed import Feed, Place, mode_of
 from oss_desktop.engine.messages import Mode
-from oss_desktop.engine.past import pieces
+from oss_desktop.engine.past import JournalPast
 from oss_desktop.engine.plugins import describe
-from oss_desktop.sdk import Heat, History, Model, Refusal, Station
+from oss_desktop.engine.running import Running
+from oss_desktop.sdk import DAY_S, Heat, History, Model, Refusal, Station
+from oss_desktop.sdk.heats import FORGOTTEN_AFTER_S
 from oss_desktop.store.connection import StoreError
 from oss_desktop.store.registry import Listing
 
-CATCH_UP_S = 0.1
-LESSON_EVERY_S = 1800.0
-LESSONS_KEPT = 24
+BRIEF = (
+    "The journal is being read from its start, as after any change of model, settings or version. "
+    "Until that is done, the advice has learned only from the last {:g} days."
+)
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(eq=False)
-class Running:
-    """A station that folds the past while new batches wait. `lessons` are copies of what it learned."""
-
-    station: Station
-    past: Iterator[History] | None
-    waiting: deque[History] = field(default_factory=deque)
-    lessons: deque[tuple[float, Any]] = field(default_factory=lambda: deque(maxlen=LESSONS_KEPT))
-
-    @property
-    def ready(self) -> bool:
-        return self.past is None and not self.waiting
-
-    def work(self) -> bool:
-        """Fold for a moment. True if there is more that could be folded at once."""
-        stop = time.monotonic() + CATCH_UP_S
-        while not self.ready:
-            if self.past is None:
-                batch = self.waiting.popleft()
-            elif (piece := next(self.past, None)) is None:
-                self.past = None
-                continue
-            elif not (batch := piece):
-                return False
-            self.station.update(batch)
-            if not self.lessons or batch.end - self.lessons[-1][0] >= LESSON_EVERY_S:
-                self.lessons.append((batch.end, self.station.learned()))
-            if time.monotonic() > stop:
-                break
-        return not self.ready
-
-
 class Service:
-    """A heat keeps the model that it began with. `problems` says which model could not be used, and why."""
+    """A heat keeps the model that it began with. `problems` says which model could not be used, and why.
+
+    A model with a long journal to fold runs twice. Its brief run starts as far back as a station remembers,
+    and advises until its whole run has caught up.
+    """
 
     def __init__(self, place: Place, feed: Feed, with_models: bool) -> None:
         self._place, self._feed, self._with_models = place, feed, with_models
         self._live = mode_of(place.entry) is Mode.LIVE
         self._running: dict[str | None, Running] = {}
+        self._briefs: dict[str | None, Running] = {}
         self._models: dict[str, Model] = {}
         self._problems: dict[str | None, str] = {}
         self._file_model = self._read_file_model()
@@ -73,11 +44,11 @@ class Service:
 
     @property
     def current(self) -> Running:
-        return self._run(self._current)
+        return self._advising(self._current)
 
     @property
     def ready(self) -> bool:
-        return self.current.ready and (self._switched == -math.inf or self._run(self._outgoing).ready)
+        return self.current.ready and (self._switched == -math.inf or self._advising(self._outgoing).ready)
 
     @property
     def shadow(self) -> Station | None:
@@ -86,11 +57,24 @@ class Service:
 
     @property
     def problems(self) -> list[str]:
-        return [self._problems[model] for model in self._running if model in self._problems]
+        problems = [self._problems[model] for model in self._running if model in self._problems]
+        brief = any(self._advising(model).station.model for model in self._briefs.keys() & self._serving)
+        return [*problems, BRIEF.format(self._memory_s / DAY_S)] if brief else problems
+
+    @property
+    def _serving(self) -> set[str | None]:
+        return {self._current, self._outgoing} if self._switched > -math.inf else {self._current}
+
+    @property
+    def _memory_s(self) -> float:
+        return max(self._place.unit.memory_s, FORGOTTEN_AFTER_S)
+
+    def running_for(self, heat: Heat) -> Running:
+        began_earlier = bool(heat.id) and heat.opened < self._switched
+        return self._advising(self._outgoing if began_earlier else self._current)
 
     def station_for(self, heat: Heat) -> Station:
-        began_earlier = bool(heat.id) and heat.opened < self._switched
-        return self._run(self._outgoing if began_earlier else self._current).station
+        return self.running_for(heat).station
 
     def on_screen(self) -> list[Heat]:
         """The latest to be active comes first."""
@@ -100,19 +84,19 @@ class Service:
 
     def update(self, batch: History) -> bool:
         """Take a batch and follow the registry. True while there is more to fold at once."""
-        for running in self._running.values():
-            running.waiting.extend(
-                pieces(batch, -math.inf, math.inf) if len(batch.rows.time) > 50 else filter(None, [batch])
-            )
+        for running in (*self._running.values(), *self._briefs.values()):
+            running.add(batch)
         self._listing = self._latest_listing()
         wanted = self._listing.in_service or self._file_model
-        needed = {self._current, wanted, *filter(None, [self._listing.shadow])}
-        needed |= {self._outgoing} if self._switched > -math.inf else set()
+        needed = {*self._serving, wanted, *filter(None, [self._listing.shadow])}
         self._running = {model: self._run(model) for model in needed}
+        self._briefs = {model: brief for model, brief in self._briefs.items() if model in needed}
         self._models = {
             name: model for name, model in self._models.items() if name in {*needed, self._file_model}
         }
         more = any([self._work(model) for model in needed])  # noqa: C419 (each must have its turn)
+        for model in {*self._serving, wanted}:
+            self._shorten_wait(model)
         if self.ready:
             self._switch(wanted)
             for running in self._running.values():
@@ -125,18 +109,35 @@ class Service:
         self._running, self._switched = {}, -math.inf
 
     def _work(self, model: str | None) -> bool:
+        whole, brief = self._running[model], self._briefs.get(model)
         try:
-            return self._running[model].work()
+            more = bool(brief and brief.work()) or whole.work()
         except StoreError as error:
             log.info("catching up will start again: %s", error)
             del self._running[model]
             self._run(model)
+            if brief and brief.past:
+                del self._briefs[model]
             return False
+        if whole.ready:
+            self._briefs.pop(model, None)
+        return more
+
+    def _shorten_wait(self, model: str | None) -> None:
+        """Once its first turn has shown where a whole run stands, with any checkpoint."""
+        past, until, whole = self._feed.past, self._feed.delivered, self._run(model)
+        is_far_behind = whole.past and -math.inf < whole.station.latest < until - 2 * self._memory_s
+        if is_far_behind and isinstance(past, JournalPast) and model not in self._briefs:
+            after = until - self._memory_s
+            self._briefs[model] = Running(self._station(model), past.between(after, until), after)
+
+    def _advising(self, model: str | None) -> Running:
+        return self._briefs.get(model) or self._run(model)
 
     def _switch(self, wanted: str | None) -> None:
         if self._switched > -math.inf and not any(heat.opened < self._switched for heat in self.on_screen()):
             self._switched = -math.inf
-        if wanted != self._current and self._run(wanted).ready:
+        if wanted != self._current and self._advising(wanted).ready:
             if self._switched == -math.inf and self.current.station.model:
                 self._outgoing, self._switched = (
                     self._current,

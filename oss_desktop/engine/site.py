@@ -10,6 +10,7 @@ import platformdirs
 
 DEMO_PLANT = Path(str(resources.files("oss_resources"))) / "demo" / "plant.toml"
 LABEL = "plant-file.txt"
+LAST_PLANT = "last-plant.txt"
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,8 @@ class Site:
     def _known(cls, home: Path) -> "Site":
         """The demo plant must never write into a real plant's journal."""
         label = home / LABEL
-        if (
-            label.exists()
-            and (plant_file := Path(label.read_text("utf-8"))).parent != home.resolve() / "demo"
-        ):
+        plant_file = Path(label.read_text("utf-8", "replace")) if label.exists() else None
+        if plant_file and plant_file.parent != home.resolve() / "demo":
             return cls(plant_file, home.resolve())
         if any(home.glob("*.sqlite")) and not (home / "demo").exists():
             from oss_desktop.sdk import Refusal
@@ -49,14 +48,25 @@ class Site:
         shutil.copytree(DEMO_PLANT.parent, home / "demo", dirs_exist_ok=True, copy_function=_copy_demo_file)
         return cls(home / "demo" / DEMO_PLANT.name, home)
 
+    def moved_to(self, plant_file: Path) -> "Site":
+        """The same plant. Its home stays where it was, unless that has moved too."""
+        if (self.home / LABEL).exists():
+            return Site.find(plant_file, self.home)
+        beside = plant_file.with_name(self.home.name)
+        return Site.find(plant_file, beside if (beside / LABEL).exists() else None)
+
     def label_home(self) -> None:
         """Note in the home whose it is."""
         with suppress(OSError):  # the journal reports a disk that cannot be written
             (self.home / LABEL).write_text(str(self.plant_file), "utf-8")
 
     def remember(self) -> None:
-        user_folder().mkdir(parents=True, exist_ok=True)
-        (user_folder() / "last-plant.txt").write_text(f"{self.plant_file}\n{self.home}", encoding="utf-8")
+        note, text = user_folder() / LAST_PLANT, f"{self.plant_file}\n{self.home}".encode()
+        with suppress(OSError):  # a locked profile must not keep the window shut
+            if not note.exists() or note.read_bytes() != text:
+                note.parent.mkdir(parents=True, exist_ok=True)
+                note.with_suffix(".part").write_bytes(text)
+                note.with_suffix(".part").replace(note)
 
 
 def user_folder() -> Path:
@@ -64,10 +74,14 @@ def user_folder() -> Path:
 
 
 def _last_site() -> Site | None:
-    note = user_folder() / "last-plant.txt"
-    paths = note.read_text(encoding="utf-8").splitlines() if note.exists() else []
-    if len(paths) != 2:
+    note = user_folder() / LAST_PLANT
+    if not note.exists():
         return None
+    paths = note.read_text("utf-8", "replace").splitlines()
+    if len(paths) != 2 or "\0" in "".join(paths):
+        from oss_desktop.sdk import Refusal
+
+        raise Refusal(f"{note}, which names the last plant, is damaged. Open it with: run --plant FILE")
     site = Site(*map(Path, paths))
     return Site.demo(site.home) if site.plant_file == site.home / "demo" / DEMO_PLANT.name else site
 

@@ -12,10 +12,9 @@ from typing import Any
 
 from oss_desktop.engine.logs import without_secrets
 from oss_desktop.engine.messages import PluginState
-from oss_desktop.engine.plant import read_toml
 from oss_desktop.engine.site import Site, user_folder
 from oss_desktop.history.output import whole_file
-from oss_desktop.sdk import Refusal
+from oss_desktop.sdk import Refusal, read_toml
 
 SECRET_KEY = re.compile(r"pass|secret|token|credential|database|(^|_)(pwd|key)$", re.IGNORECASE)
 

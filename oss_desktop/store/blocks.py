@@ -1,14 +1,28 @@
-"""Samples as compressed blocks: a line of JSON for the rows and the tags' names, then the tags' arrays."""
+"""Samples as compressed blocks: JSON for the rows and the tags' names, then the tags' arrays."""
 
 import json
+import logging
 import zlib
 from collections.abc import Iterable, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 
-from oss_desktop.sdk import History, Rows, Series
+from oss_desktop.sdk import GAP, History, Rows, Sample, Series, to_iso
 
 TYPES = ("<f8", "<f8", "<f8", "u1")  # the columns of a Series
+
+log = logging.getLogger(__name__)
+
+
+class Stored(Protocol):
+    """A block, and when its last sample became known."""
+
+    @property
+    def time(self) -> float: ...
+
+    @property
+    def data(self) -> bytes: ...
 
 
 def encode(batches: Sequence[History]) -> bytes:
@@ -22,17 +36,24 @@ def encode(batches: Sequence[History]) -> bytes:
     arrays = (
         np.concatenate(c).astype(kind, copy=False).tobytes() for c, kind in zip(columns, TYPES, strict=False)
     )
-    return zlib.compress(b"".join([json.dumps(head).encode(), b"\n", *arrays]), 1)
+    return zlib.compress(json.dumps(head).encode(), 1) + zlib.compress(b"".join(arrays), 1)
 
 
-def decode(blocks: Iterable[bytes], with_tags: bool = True) -> History:
-    """One history from many blocks, without an object for each tag of each block."""
+def decode(blocks: Iterable[Stored], with_tags: bool = True) -> History:
+    """One history from many blocks, without an object for each tag of each block. A damaged one is a gap."""
     rows: list[list[object]] = []
     numbers: dict[str, int] = {}
     parts = []
     for block in blocks:
-        line, _, arrays = (zlib.decompress(block) if with_tags else _start(block)).partition(b"\n")
-        head = json.loads(line)
+        try:
+            head, arrays = _unpacked(block.data, with_tags)
+        except (zlib.error, TypeError):
+            when = to_iso(block.time)
+            log.warning(
+                "The journal's samples up to %s are damaged, and count as a gap. Check the disk.", when
+            )
+            rows.append(list(Sample.of(block.time, "", GAP, when)))
+            continue
         rows += head["rows"]
         if with_tags and (count := sum(head["counts"])):
             tag = np.repeat([numbers.setdefault(name, len(numbers)) for name in head["tags"]], head["counts"])
@@ -51,10 +72,10 @@ def decode(blocks: Iterable[bytes], with_tags: bool = True) -> History:
     return History(Rows.of(*zip(*rows, strict=True)), tags) if rows else History(tags=tags)
 
 
-def _start(block: bytes) -> bytes:
-    """Enough of a block to hold its first line."""
+def _unpacked(data: bytes, with_tags: bool) -> tuple[Any, bytes]:
+    """Each part has its own checksum, so the rows can be trusted without unpacking the arrays."""
     unpacker = zlib.decompressobj()
-    start = unpacker.decompress(block, 2**15)
-    while b"\n" not in start and (more := unpacker.decompress(unpacker.unconsumed_tail, len(start))):
-        start += more
-    return start
+    head = unpacker.decompress(data)
+    if not unpacker.eof:
+        raise zlib.error("cut short")
+    return json.loads(head), zlib.decompress(unpacker.unused_data) if with_tags else b""

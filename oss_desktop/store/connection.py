@@ -63,7 +63,7 @@ def insert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgr
 def explained(url: sa.URL) -> Iterator[None]:
     try:
         yield
-    except (sa.exc.SQLAlchemyError, OSError) as error:
+    except (sa.exc.SQLAlchemyError, OSError, UnicodeDecodeError) as error:  # the last from a damaged schema
         cause = (str(getattr(error, "orig", error)).splitlines() or [""])[0][:200]
         if url.get_backend_name() == "sqlite":
             remedy = "Free some disk space and check the folder's permissions; if damaged, restore a backup."

@@ -58,7 +58,7 @@ class Journal:
     ) -> Iterator[History]:
         """The same in bounded pieces. Paging by time is safe while blocks are being merged."""
         while after < until and (page := self._page(station, (SAMPLES, MERGED), after, until)):
-            yield blocks.decode((row.data for row in page), with_tags).between(after, until)
+            yield blocks.decode(page, with_tags).between(after, until)
             if len(page) < PAGE_BLOCKS and _size(page) <= PAGE_BYTES:
                 return
             after = page[-1].time
@@ -89,9 +89,7 @@ class Journal:
         page = self._page(station, (SAMPLES,), -math.inf, math.inf)
         if len(page) < MERGE_FROM_BLOCKS and _size(page) < PAGE_BYTES:
             return
-        merged = Record(
-            station, MERGED, page[-1].time, data=blocks.encode([blocks.decode(r.data for r in page)])
-        )
+        merged = Record(station, MERGED, page[-1].time, data=blocks.encode([blocks.decode(page)]))
         with transaction(self._engine) as connection:
             small = schema.records.delete().where(column.sequence.in_([row.sequence for row in page]))
             if connection.execute(small).rowcount == len(page):

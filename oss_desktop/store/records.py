@@ -1,6 +1,7 @@
 """One entry of the journal, and how entries are written."""
 
 import json
+import logging
 import uuid
 import zlib
 from collections.abc import Mapping, Sequence
@@ -11,18 +12,20 @@ from typing import Any
 import sqlalchemy as sa
 
 from oss_desktop.store import schema
-from oss_desktop.store.connection import insert
+from oss_desktop.store.connection import StoreError, insert
 
 SAMPLES = "samples"  # `data` is a block; `time` is when its last sample became known
 MERGED = "merged"  # many blocks of samples made into one
 POSTED = "posted"  # from a viewer, waiting for the runner: samples in `data`, or an alarm order in `body`
 RECEIPT = "receipt"  # the runner has taken in the posted record that this settles
-ADVICE = "advice"  # body: the answer's fields, with `model`, `settings` (a hash) and `shadow`
+ADVICE = "advice"  # body: the answer's fields, with `model`, `settings` (a hash), `shadow`, `learned_after`
 ACTION = "action"  # body: `deed` and `text`, and for an accept or override the `advised` action
 ALARM = "alarm"  # body: `name`, `title`, `state` ("normal" once it is over), `since`, `shelved_until`
 SETTINGS = "settings"  # body: `hash` and `values`, written when a station starts or changes model
 MODEL = "model"  # body: `change` and `model`
 NOTE = "note"  # body: `text`
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +57,19 @@ def write(connection: sa.Connection, records: Sequence[Record]) -> None:
 
 
 def read(connection: sa.Connection, query: sa.Select[Any]) -> list[Record]:
-    rows = connection.execute(query).mappings()
-    return [Record(**dict(row) | {"body": json.loads(zlib.decompress(row["body"]))}) for row in rows]
+    """A damaged record is left out, unless that could put another model in service."""
+    found = []
+    for row in connection.execute(query).mappings():
+        try:
+            body = {} if row["data"] else json.loads(zlib.decompress(row["body"]))
+        except (zlib.error, TypeError):
+            damage = f"The journal's {row['kind']} record {row['sequence']} of {row['station']} is damaged"
+            if row["kind"] == MODEL:
+                raise StoreError(f"{damage}. Restore the journal from a backup.") from None
+            log.warning("%s, and is left out. Check the disk.", damage)
+        else:
+            found.append(Record(**dict(row) | {"body": body}))
+    return found
 
 
 def _row(record: Record) -> dict[str, Any]:

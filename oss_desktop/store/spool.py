@@ -54,7 +54,7 @@ class Spool:
 
 def _posted(record: Record, shared: Journal) -> Record:
     """The block, less its word on this PC's own links and what the other runner has seen too."""
-    ours = blocks.decode([record.data])
+    ours = blocks.decode([record])
     theirs = shared.history(record.station, ours.start - 60, ours.end + 60)
     seen = {(s.time, s.heat, s.signal, s.quality) for s in theirs.rows.samples()}
     rows = History.of(

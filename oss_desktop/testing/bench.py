@@ -39,6 +39,7 @@ class Bench:
         settings = self.unit.settings()
         if self.given is not None:
             heats = reviews(self.unit, settings, self.given)
+            require(len(heats) > 1, "The history has fewer than two heats. Check its heat column.")
             cut = heats[-min(30, len(heats) // 3 + 1)].start - 1
             return self.given.between(until=cut), self.given.between(cut)
         require(

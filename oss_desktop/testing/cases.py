@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from oss_desktop.engine.plugins import Plugins
-from oss_desktop.history.files import read_history
+from oss_desktop.history.opening import open_history
 from oss_desktop.testing.bench import Bench
 from oss_desktop.testing.checks import CHECKS
 
@@ -21,7 +21,7 @@ class UnitConformance:
     @cache
     def bench(cls) -> Bench:
         unit = Plugins.load().unit(cls.unit)
-        return Bench(unit, cls.method, read_history(cls.history, unit.signals) if cls.history else None)
+        return Bench(unit, cls.method, open_history(cls.history, unit.signals) if cls.history else None)
 
     def pytest_generate_tests(self, metafunc: Any) -> None:
         if "check" in metafunc.fixturenames:

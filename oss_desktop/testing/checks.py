@@ -6,6 +6,7 @@ import subprocess
 import sys
 import traceback
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from types import ModuleType
@@ -15,7 +16,6 @@ import numpy as np
 from oss_desktop.engine.plugins import Plugins, describe
 from oss_desktop.sdk import HOUR_S, History, Model, Station
 from oss_desktop.sdk.guards import IMPOSSIBLE
-from oss_desktop.sdk.plain import pack, to_plain
 from oss_desktop.testing import damage
 from oss_desktop.testing.bench import Bench, Nonconformance, require, require_same
 from oss_desktop.training.scoring import all_checked, replayed, reviews
@@ -120,9 +120,8 @@ def seeks_as_it_plays(bench: Bench) -> None:
 
 @check
 def model_survives_its_file(bench: Bench) -> None:
-    content = pack({"format": 1, **to_plain(Model.from_content(bench.model.content, "The model"))})
     require_same(
-        bench.ask(bench.history, Station(bench.unit, Model.from_content(content, "The model"))),
+        bench.ask(bench.history, Station(bench.unit, Model.from_content(bench.model.content, "The model"))),
         bench.expected,
         "The model gave other advice after saving. Make its parameters a dataclass of plain data.",
     )
@@ -165,11 +164,12 @@ def _require_sound(bench: Bench, history: History, when: str, step: int = 1) -> 
 @check
 def keeps_memory_bounded(bench: Bench) -> None:
     """The same heats come round again and again; what the tracker holds must stop growing."""
-    station, sizes = bench.station(), []
+    tracker, sizes = bench.unit.tracker(bench.station().settings, bench.model), []
+    station = Station(replace(bench.unit, tracker=lambda *_: tracker), bench.model)
     history = bench.history.between(until=bench.history.start + (24 if bench.unit.has_heats else 4) * HOUR_S)
     for lap in range(LAPS):
         station.update(damage.moved(history, lap))
-        sizes.append(_size(station._tracker, set()))
+        sizes.append(_size(tracker, set()))
     growth = sizes[-1] - sizes[LAPS // 2]
     require(
         growth <= LARGEST_GROWTH_BYTES or growth < (sizes[LAPS // 2] - sizes[1]) / 2,

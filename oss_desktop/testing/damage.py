@@ -21,9 +21,14 @@ def shuffled_and_repeated(history: History, random: np.random.Generator) -> Hist
     )
 
 
-def without(history: History, prefix: str) -> History:
-    kept = np.array([not signal.startswith(prefix) for signal in history.rows.signal], bool)
-    tags = {name: series for name, series in history.tags.items() if not name.startswith(prefix)}
+def without(history: History, signal: str) -> History:
+    """Less one signal, or one family of them."""
+
+    def stays(name: str) -> bool:
+        return not name.startswith(signal) if signal.endswith(".") else name != signal
+
+    kept = np.array([*map(stays, history.rows.signal)], bool)
+    tags = {name: series for name, series in history.tags.items() if stays(name)}
     return History(history.rows.take(kept), tags)
 
 

@@ -99,6 +99,7 @@ def test_without_questions_each_reading_and_event_gets_an_answer(folder):
         ("simulate dense --size 2 --out bad.toml/out.csv", "Cannot write"),
         ("run --headless --plant bad.toml", r"bad\.toml: size"),
         ("run --headless --plant junk.parquet", r"junk\.parquet is not valid TOML.*line 1"),
+        ("journal backup --plant bad.toml --home h --out h/journal.sqlite", "also an input"),
         ("export a --out out.csv --home empty", "no journal"),
     ],
 )

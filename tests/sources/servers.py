@@ -94,13 +94,13 @@ class PlantServer:
 
 
 class Cable:
-    """A TCP relay to a server, which can be pulled out while the server runs on."""
+    """A TCP relay to a server, which can be stalled or pulled out while the server runs on."""
 
     def __init__(self, server):
         self.plugged, self._port, self._ends = True, server.port, []
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"opc.tcp://127.0.0.1:{self._listener.getsockname()[1]}"
-        self.carried = bytearray()
+        self.carried, self.stalled = bytearray(), threading.Lock()
         threading.Thread(target=self._accept, daemon=True).start()
 
     def pull(self):
@@ -129,6 +129,7 @@ class Cable:
     def _carry(self, source, target):
         with suppress(OSError):
             while data := source.recv(65536):
-                self.carried += data
+                with self.stalled:
+                    self.carried += data
                 target.sendall(data)
             target.shutdown(socket.SHUT_WR)

@@ -3,10 +3,12 @@ import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from hypothesis import given
+from hypothesis import strategies as st
 from plants import dense_history, dense_model, eventually
 from postgres import PASSWORD
 
-from oss_desktop.sdk import History, Refusal, Sample
+from oss_desktop.sdk import GAP, History, Refusal, Sample
 from oss_desktop.store import blocks, schema, upkeep
 from oss_desktop.store.database import Store, search_storage
 from oss_desktop.store.keeper import Keeper
@@ -152,7 +154,7 @@ def test_what_a_deposed_runner_spooled_is_posted_to_the_new_one(postgres, tmp_pa
     deposed.scribe.add("a", History.of([both, only]))
     (posted,) = eventually(lambda: list(runner.posts["a"].inbox))
     assert posted.kind == POSTED
-    assert list(blocks.decode([posted.data]).samples()) == [only]
+    assert list(blocks.decode([posted]).samples()) == [only]
     deposed.close()
     runner.close()
 
@@ -228,3 +230,39 @@ def test_a_runner_keeps_its_station_while_its_sqlite_journal_fails(tmp_path):
     eventually(lambda: not keeper.in_touch)
     assert try_lock(lock_file(tmp_path, "a")) is None
     keeper.close()
+
+
+@given(st.integers(0, 10_000), st.binary(max_size=3), st.booleans(), st.booleans())
+def test_a_torn_or_altered_block_gives_its_samples_or_a_gap(place, junk, torn, with_tags):
+    history = History.of([Sample.of(1, "7", "flux", 5), Sample.of(2, "", "tag.T0", 0.5)])
+    data = blocks.encode([history])
+    place %= len(data)
+    damaged = data[:place] + junk + (b"" if torn else data[place + len(junk) :])
+    found = blocks.decode([Record("a", SAMPLES, 2, data=damaged)], with_tags)
+    assert found.signals == {GAP} or same(found, history if with_tags else History(history.rows))
+
+
+def test_damage_costs_only_its_own_record_but_a_damaged_approval_is_refused(tmp_path, caplog):
+    history = small_history()
+    with Store.open(None, tmp_path) as store:
+        journalled(store, history, 2)
+        store.journal.append([Record("a", ACTION, time, {"text": "x"}) for time in (1, 2)])
+        store.models.approve("a", dense_model(), "one")
+        with store.engine.begin() as connection:
+            connection.exec_driver_sql("UPDATE records SET data = substr(data, 1, 50) WHERE sequence = 1")
+            connection.exec_driver_sql("UPDATE records SET body = x'00' WHERE sequence IN (2, 3, 6)")
+        found = store.journal.history("a")
+        assert found.between(until=found.start).signals == {GAP}
+        assert same(found.between(found.start), history.between(found.start))
+        assert [record.time for record in store.journal.records("a", ACTION)] == [2]
+        assert caplog.text.count("Check the disk") == 2
+        with pytest.raises(Refusal, match="model record 6 of a is damaged"):
+            store.models.listing("a")
+
+
+def test_a_journal_whose_schema_is_damaged_is_refused_by_name(tmp_path):
+    Store.open(None, tmp_path).close()
+    file = tmp_path / "journal.sqlite"
+    file.write_bytes(file.read_bytes().replace(b"CREATE TABLE beats", b"CREATE T\xc1BLE beats"))
+    with pytest.raises(Refusal, match=r"journal\.sqlite cannot be used.*restore a backup"):
+        Store.open(None, tmp_path)

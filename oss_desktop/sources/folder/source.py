@@ -77,6 +77,8 @@ class FolderSource:
                 self._health = Health(
                     False, f"Cannot read {self._folder}: {error.strerror}. Check the folder."
                 )
+            except Exception as error:  # the watch must never end unnoticed
+                self._health = Health(False, _explained(self._folder, error))
             if time.time() - tidied > HOUR_S:
                 tidied = time.time()
                 self._results.forget(tidied - REMEMBERED_S)

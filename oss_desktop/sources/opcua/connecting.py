@@ -10,6 +10,7 @@ from typing import Any
 
 from asyncua import Client, ua
 from asyncua.crypto import security_policies
+from asyncua.crypto.uacrypto import CertProperties
 
 from oss_desktop.sdk import Refusal
 from oss_desktop.sources.opcua.certificates import Certificate, TrustList, own_identity
@@ -123,13 +124,17 @@ async def _secure(client: _Client, target: Target) -> None:
     identity = await asyncio.to_thread(own_identity, target.home)
     try:
         client.application_uri = identity.uri
-        await client.set_security(
-            policy, identity.certificate, identity.key, None, certificate.der, MODES[access.security]
-        )
+        own, key = (CertProperties(*_loaded(file)) for file in (identity.certificate, identity.key))
+        await client.set_security(policy, own, key, None, certificate.der, MODES[access.security])
     except Exception:
         raise Refusal(
             f"Cannot use {identity.certificate} with its key. Replace both, or delete them for new ones."
         ) from None
+
+
+def _loaded(file: Path) -> tuple[bytes, str]:
+    """Its content and its form. Given a path, asyncua would start a thread to read it."""
+    return file.read_bytes(), file.suffix.removeprefix(".")
 
 
 async def _log_in(client: _Client, target: Target) -> None:
@@ -140,8 +145,9 @@ async def _log_in(client: _Client, target: Target) -> None:
     elif access.user_certificate and access.user_key:
         passphrase = find_password(access) if access.password_env else None
         try:
-            await client.load_client_certificate(target.base / access.user_certificate)
-            await client.load_private_key(target.base / access.user_key, passphrase)
+            await client.load_client_certificate(*_loaded(target.base / access.user_certificate))
+            key, form = _loaded(target.base / access.user_key)
+            await client.load_private_key(key, passphrase, form)
         except (OSError, ValueError, TypeError):
             raise Refusal(
                 f"Cannot use {access.user_certificate} with {access.user_key}. Check that both are there, "

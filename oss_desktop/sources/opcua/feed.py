@@ -2,8 +2,9 @@
 
 import asyncio
 import time
+from collections import Counter, deque
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from asyncua import ua
 from asyncua.ua.ua_binary import from_binary
@@ -20,6 +21,15 @@ HEARTBEAT = 0  # the clock's handle; those of the tags follow
 QUEUE_SIZE = 1_000
 OVERFLOWED = 0x480
 LATEST_DATA_S = 10.0
+STALL_S = 2.0  # beyond the publishing interval; a keep-alive message is asked for every second
+
+
+class Overflow(NamedTuple):
+    """The server's queues for `nodes` ran over, no earlier than `since`, just before the change `at`."""
+
+    at: int
+    since: float
+    nodes: set[str]
 
 
 class Feed:
@@ -30,13 +40,17 @@ class Feed:
         self.missing = list(nodes)
         self.faults: dict[str, str] = {}
         self.beat = self.heard = time.monotonic()
-        self.overflowed = False
         self.failure: Exception | None = None
         self._session = session
         self._nodes = ["", *nodes]
         self._handles = {node: handle for handle, node in enumerate(self._nodes)}
         self._sampling_ms = sampling_ms
         self._subscription = 0
+        self._overflows: list[Overflow] = []
+        self._queue_sizes: dict[int, int] = {}
+        self._stamped: set[str] = set()
+        self._stall_s = STALL_S
+        self._arrivals = deque([self.heard] * 3, maxlen=3)
         self._send = session.service.protocol.send_request
         self._listening: asyncio.Task[None] | None = None
 
@@ -51,6 +65,7 @@ class Feed:
         created = from_binary(ua.CreateSubscriptionResponse, answer)
         created.ResponseHeader.ServiceResult.check()
         self._subscription = created.Parameters.SubscriptionId
+        self._stall_s += created.Parameters.RevisedPublishingInterval / 1000
         self._listening = asyncio.create_task(self._listen())
         (result,) = await self._monitor([_item(CLOCK, HEARTBEAT, HEARTBEAT_MS, stamps=False)])
         result.StatusCode.check()
@@ -66,10 +81,13 @@ class Feed:
         statuses = dict.fromkeys(self.missing, UNKNOWN)
         wanted, with_stamps = [node for node in self.missing if ids[node] is not None], set(stamped)
         self.faults |= dict.fromkeys(self.missing, tag_fault(ua.StatusCodes.BadWaitingForInitialData))
+        self._stamped |= with_stamps
         while wanted:
             items = [_item(ids[n], self._handles[n], self._sampling_ms, n in with_stamps) for n in wanted]
             results = await in_parts(self._monitor, items, self._session.limits.monitor)
-            statuses |= {node: result.StatusCode for node, result in zip(wanted, results, strict=True)}
+            for node, result in zip(wanted, results, strict=True):
+                statuses[node] = result.StatusCode
+                self._queue_sizes[self._handles[node]] = result.RevisedQueueSize
             wanted = [node for node in wanted if node in with_stamps and "Filter" in statuses[node].name]
             with_stamps = set()
         self.missing = [node for node, status in statuses.items() if status.is_bad()]
@@ -80,9 +98,10 @@ class Feed:
         if self._listening:
             self._listening.cancel()
 
-    def take(self) -> list[Change]:
-        changes, self.changes = self.changes, []
-        return changes
+    def take(self) -> tuple[list[Change], list[Overflow]]:
+        taken = self.changes, self._overflows
+        self.changes, self._overflows = [], []
+        return taken
 
     async def _monitor(self, items: Sequence[Any]) -> list[Any]:
         both = ua.TimestampsToReturn.Both
@@ -96,10 +115,12 @@ class Feed:
                 received = [ua.SubscriptionAcknowledgement(self._subscription, sequence)] if sequence else []
                 request = ua.PublishRequest(Parameters=ua.PublishParameters(received))
                 sequence, items = read_published(await self._send(request, timeout=0))
+                self._arrivals.append(time.monotonic())
                 if sequence:
                     if latest and sequence not in (latest + 1, 1):
                         raise Refusal("A message from the server was lost. Connecting again.")
                     latest = sequence
+                    self._note_overflow(items)
                     self._note(items)
         except Exception as error:
             self.failure = error
@@ -115,10 +136,24 @@ class Feed:
             self.changes.append(convert(node, raw, now))
             if faults:
                 faults.pop(node, None)
-            if code:
-                self.overflowed |= code & OVERFLOWED == OVERFLOWED
-                if fault := tag_fault(code):
-                    faults[node] = fault
+            if code and (fault := tag_fault(code)):
+                faults[node] = fault
+
+    def _note_overflow(self, items: Sequence[tuple[int, Raw]]) -> None:
+        """Not every server flags an overflow, and none does for a queue of one, so a full queue counts too.
+
+        Without a stall, a plantwide number or a queue of one is merely sampled at the publishing interval.
+        """
+        earlier, previous, latest = self._arrivals
+        stalled = max(previous - earlier, latest - previous) > self._stall_s
+        sizes, nodes = self._queue_sizes, self._nodes
+        if not stalled:
+            items = [item for item in items if nodes[item[0]] in self._stamped and sizes.get(item[0]) != 1]
+        counts = Counter(handle for handle, _ in items)
+        handles = {handle for handle, count in counts.items() if count >= (sizes.get(handle) or QUEUE_SIZE)}
+        handles |= {handle for handle, raw in items if raw[2] & OVERFLOWED == OVERFLOWED}
+        if lost := {nodes[handle] for handle in handles if handle != HEARTBEAT}:
+            self._overflows.append(Overflow(len(self.changes), time.time() - (latest - earlier), lost))
 
     def _note_beat(self, clock: float | str, now: float) -> None:
         if (

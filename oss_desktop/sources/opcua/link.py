@@ -9,13 +9,14 @@ from oss_desktop.sdk import Health, History, Refusal
 from oss_desktop.sources.cleaning.changes import Change
 from oss_desktop.sources.cleaning.cleaner import Cleaner
 from oss_desktop.sources.opcua.backfill import catch_up
-from oss_desktop.sources.opcua.feed import Feed
+from oss_desktop.sources.opcua.feed import Feed, Overflow
 from oss_desktop.sources.opcua.options import OpcUaOptions
 from oss_desktop.sources.opcua.session import Session
 
 TICK_S = 0.1
 FIRST_VALUES_S = 2.0
 LOOK_AGAIN_S = 1.0
+MOST_OVERFLOWS = 2  # read up on in one tick: all that a stall causes, and too few to fall behind by
 
 
 class Link:
@@ -49,7 +50,7 @@ class Link:
                 if silent_ticks * TICK_S > self._options.silence_s:
                     raise Refusal(silence(self._options.url))
                 faults = dict(feed.faults)
-                await self._pass_on()
+                await self._take_in()
                 batch = cleaner.advance(time.time(), silent_s=time.monotonic() - feed.heard)
                 health = cleaner.health(faults)
                 is_behind = cleaner.is_catching_up and not caught_up
@@ -58,7 +59,10 @@ class Link:
                 await asyncio.sleep(TICK_S)
         finally:
             feed.stop()
-            cleaner.add([c for c in feed.take() if c.node not in self._lost], time.time())
+            changes, overflows = feed.take()
+            for overflow in overflows:
+                self._lose(overflow)
+            cleaner.add([change for change in changes if change.node not in self._lost], time.time())
             deliver(cleaner.flush(time.time()), None)
 
     async def _attach(self) -> None:
@@ -72,8 +76,23 @@ class Link:
             await asyncio.sleep(TICK_S)
         self._looked = time.monotonic()
 
-    async def _pass_on(self) -> None:
-        changes, cleaner, lost = self.feed.take(), self._cleaner, self._lost
+    async def _take_in(self) -> None:
+        """An overflow is a break for its tags, to be filled or marked as any other."""
+        (changes, overflows), done = self.feed.take(), 0
+        for overflow in overflows[:MOST_OVERFLOWS]:
+            await self._pass_on(changes[done : overflow.at])
+            self._lose(overflow)
+            done = overflow.at
+        await self._pass_on(changes[done:])
+        for overflow in overflows[MOST_OVERFLOWS:][:1]:
+            self._cleaner.mark_gap(overflow.since, time.time())
+
+    def _lose(self, overflow: Overflow) -> None:
+        for node in overflow.nodes:
+            self._lost.setdefault(node, overflow.since)
+
+    async def _pass_on(self, changes: list[Change]) -> None:
+        cleaner, lost = self._cleaner, self._lost
         firsts: dict[str, Change] = {}
         if lost:
             firsts = {change.node: change for change in reversed(changes) if change.node in lost}
@@ -88,9 +107,6 @@ class Link:
             for node in firsts:
                 del lost[node]
         cleaner.add(changes, time.time())
-        if self.feed.overflowed:
-            self.feed.overflowed = False
-            cleaner.mark_gap(cleaner.heard, time.time())
 
 
 def silence(url: str) -> str:

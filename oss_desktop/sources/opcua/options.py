@@ -1,9 +1,12 @@
 """What a plant file says about an OPC UA source."""
 
 import re
+from base64 import b64decode
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
+from uuid import UUID
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
@@ -12,15 +15,36 @@ from oss_desktop.sdk import Settings
 HEAT = "heat"  # the key in `tags` of the node that holds the heat's number
 MOST_TAGS = 20_000
 STANDARD_PORT = 4840
-NODE = re.compile(
-    r"(?:nsu=(?P<uri>[^;]+);|ns=(?P<index>\d{1,4});)?"
-    r"(?P<identifier>i=\d{1,10}|s=.+|g=[0-9a-fA-F-]{36}|b=[\w+/=]+)"
-)
+NODE = re.compile(r"(?:nsu=(?P<uri>[^;]+);|ns=(?P<index>[0-9]{1,4});)?(?P<kind>[isgb])=(?P<name>.+)")
+
+
+class NodeName(NamedTuple):
+    """A node as text names it (OPC 10000-6, 5.3.1.10). `namespace` counts only if there is no `uri`."""
+
+    uri: str
+    namespace: int
+    identifier: int | str | UUID | bytes
+
+    @classmethod
+    def of(cls, text: str) -> "NodeName":
+        """Raises ValueError if it names no node."""
+        if parts := NODE.fullmatch(text):
+            with suppress(ValueError):
+                identifier = _identifier(parts["kind"], parts["name"])
+                return cls(parts["uri"] or "", int(parts["index"] or 0), identifier)
+        raise ValueError("write a node as nsu=<namespace URI>;s=<name>, or with i=<number>")
+
+
+def _identifier(kind: str, name: str) -> int | str | UUID | bytes:
+    if kind == "i":
+        if not 0 <= int(name) < 2**32:
+            raise ValueError
+        return int(name)
+    return UUID(name) if kind == "g" else b64decode(name, validate=True) if kind == "b" else name
 
 
 def _node(text: str) -> str:
-    if not NODE.fullmatch(text.strip()):
-        raise ValueError("write a node as nsu=<namespace URI>;s=<name>, or with i=<number>")
+    NodeName.of(text.strip())
     return text.strip()
 
 
@@ -102,7 +126,7 @@ class Access(Settings):
             port = parts.port
         except ValueError:
             raise ValueError("write it as opc.tcp://host:port") from None
-        if parts.scheme != "opc.tcp" or not parts.hostname:
+        if parts.scheme != "opc.tcp" or not parts.hostname or port == 0:
             raise ValueError("write it as opc.tcp://host:port")
         netloc = parts.netloc if port else f"{parts.netloc.rstrip(':')}:{STANDARD_PORT}"
         return parts._replace(netloc=netloc).geturl()

@@ -13,7 +13,7 @@ from asyncua import ua
 from oss_desktop.sdk import Quality
 from oss_desktop.sources.cleaning.changes import Change
 from oss_desktop.sources.opcua.notifications import Raw
-from oss_desktop.sources.opcua.options import NODE
+from oss_desktop.sources.opcua.options import NodeName
 
 T = TypeVar("T")
 IDS = ua.ObjectIds
@@ -70,17 +70,11 @@ class Session:
 
     def node_id(self, node: str) -> Any:
         """None if the server has no such namespace."""
-        parts = NODE.fullmatch(node)
-        if parts is None:
+        uri, index, identifier = NodeName.of(node)
+        indexes = [self.namespaces.index(one) for one in (uri, unquote(uri)) if one in self.namespaces]
+        if uri and not indexes:
             return None
-        uris = [uri for uri in (parts["uri"], unquote(parts["uri"] or "")) if uri in self.namespaces]
-        if parts["uri"] and not uris:
-            return None
-        index = self.namespaces.index(uris[0]) if uris else int(parts["index"] or 0)
-        try:
-            return ua.NodeId.from_string(f"ns={index};{parts['identifier']}")
-        except ua.UaError:
-            return None
+        return ua.NodeId(identifier, indexes[0] if uri else index)
 
     def node_name(self, node_id: Any) -> str:
         """Namespace indexes change between a server's starts; URIs do not."""

@@ -143,3 +143,12 @@ def test_a_folder_that_is_away_is_named_and_found_again(lab, watch):
     lab.mkdir()
     settle(live, lab)
     live.wait_up()
+
+
+def test_a_failure_outside_any_one_file_is_named_and_the_watch_goes_on(lab, watch, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(source, "is_table", lambda path: 1 / 0)
+        (lab / "a.csv").write_text(HEADER + row("H1", 0.2))
+        live = watch()
+        assert not live.wait_problem("Cannot read lab (ZeroDivisionError)").up
+    live.wait_value("analysis.C", 0.2)

@@ -3,6 +3,7 @@ import time
 import pytest
 
 from oss_desktop.sdk import GAP, Quality
+from oss_desktop.sources.opcua import feed
 from tests.sources.servers import free_port
 
 IDLE = {"heat": "", "grade": "", "temperature": 0.0, "addition.Al": 0.0}
@@ -100,3 +101,26 @@ def test_a_server_whose_clock_is_behind_does_not_make_new_data_old(tags, open_so
     stamp = tags.write({"heat": "H1", "temperature": 1600.0}, at=their_clock())
     live.wait_value("temperature", 1600)
     assert live.samples("temperature")[0].time == pytest.approx(stamp + 900, abs=10)
+
+
+@pytest.mark.parametrize(("queue", "history"), [(1, True), (4, False)], ids=["with history", "without"])
+def test_doses_that_overflow_the_servers_queue_are_filled_or_marked(
+    tags, cable, open_source, monkeypatch, queue, history
+):
+    monkeypatch.setattr(feed, "QUEUE_SIZE", queue)
+    monkeypatch.setattr(feed, "STALL_S", 0.9)
+    tags.write(IDLE | {"tag.flow": 1.0}, history=history)
+    live = open_source("opcua", url=cable.url, security="none", tags=tags.mapping, silence_s=30).wait_up()
+    tags.write({"heat": "H1", "addition.Al": 1.0})
+    live.wait_value("addition.Al", 1)
+    with cable.stalled:
+        tags.write({"tag.flow": 2.0})  # answers the one request that waits at the server
+        time.sleep(0.5)
+        for dose in range(2, 12):
+            tags.write({"addition.Al": float(dose)})
+            time.sleep(0.06)
+    live.wait_value("addition.Al", 11)
+
+    doses = [1, *range(2 if history else 12 - queue, 12)]
+    assert live.values("addition.Al") == [("H1", dose) for dose in doses]
+    assert len(live.samples(GAP)) == (0 if history else 1)
