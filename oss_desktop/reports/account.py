@@ -9,8 +9,8 @@ import numpy as np
 from oss_desktop.engine import curves
 from oss_desktop.reports.document import (
     Chart,
+    Style,
     Trace,
-    counted,
     moment,
     spelled_prediction,
     titled,
@@ -31,13 +31,14 @@ from oss_desktop.sdk import (
     Table,
     Tags,
     Trend,
+    counted,
 )
 from oss_desktop.sdk.digits import number
 
 MOST_STEPS = 60
 MOST_MARKS = 40
 MOST_SAMPLES_A_STEP = 8
-DRAWN = {"measured": "line", "reading": "points", "estimate": "estimate"}
+DRAWN: dict[str, Style] = {"measured": "line", "reading": "points", "estimate": "estimate"}
 
 
 @dataclass(frozen=True)
@@ -51,14 +52,16 @@ def verdict_on(study: Study, finding: Finding) -> str:
     """How it ended, how far the model was out, and what the operator did with the advice."""
     outcome = finding.outcome
     said = [f"{outcome.label}." * (outcome.good is not None or not outcome.why), outcome.why]
-    worst = study.largest_error(study.run.reviews[finding.place])
-    if worst and (prediction := worst.prediction):
+    review = study.run.reviews[finding.place]
+    if (worst := study.largest_error(review)) and (prediction := worst.prediction):
         inside = "inside" if prediction.low <= worst.check.measured <= prediction.high else "outside"
         when = moment(prediction.for_time or worst.check.time, study.zone, "%H:%M")
+        what = study.unit.trends[0].title.lower()
+        several = sum(one.check.name == study.main for one in review.checked) > 1
+        lead = f"The model's largest error in {what} was at {when}: it" if several else f"At {when} the model"
         said.append(
-            f"The model's largest error in {study.unit.trends[0].title.lower()} was at {when}: it gave "
-            f"{spelled_prediction(prediction)}, and {number(worst.check.measured)} was measured, "
-            f"{inside} its 90% interval."
+            f"{lead} gave {spelled_prediction(prediction)}{f' for {what}' * (not several)}, "
+            f"and {number(worst.check.measured)} was measured, {inside} its 90% interval."
         )
     if finding.accepted:
         said.append(f"The operator accepted advice {counted(finding.accepted, 'time')}.")
@@ -134,7 +137,7 @@ def _trace(curve: Curve, since: float, until: float) -> Trace:
     kept = (np.asarray(curve.time) >= since) & (np.asarray(curve.time) <= until)
     time, value = np.asarray(curve.time)[kept], np.asarray(curve.value)[kept]
     low, high = (None if edge is None else np.asarray(edge)[kept] for edge in (curve.low, curve.high))
-    return Trace(curve.label, time, value, low, high, DRAWN[curve.role])  # type: ignore[arg-type]
+    return Trace(curve.label, time, value, low, high, DRAWN[curve.role])
 
 
 def _predictions(checked: Sequence[Checked], until: float, with_measured: bool) -> Iterator[Trace]:
@@ -198,11 +201,11 @@ def _advised(study: Study, advice: Advice) -> str:
 
 def _spelled(study: Study, sample: Sample) -> str:
     signal = study.unit.signals.find(sample.signal)
-    label = signal.label(sample.signal) if signal else sample.signal.capitalize()
+    label = study.unit.signals.label(sample.signal)
     if signal and signal.form == "time" and sample.usable and 0 < sample.value < 32e9:
         value = moment(sample.value, study.zone, "%H:%M")
     elif signal and signal.kind == "event" and not signal.unit and sample.value == 1:
         value = ""
     else:
         value = sample.text or f"{number(sample.value)} {signal.unit if signal else ''}"
-    return f"{label} {value}".strip() + " (bad)" * (not sample.usable)
+    return f"{label[:1].upper()}{label[1:]} {value}".strip() + " (bad)" * (not sample.usable)

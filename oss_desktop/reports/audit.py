@@ -8,6 +8,7 @@ from typing import Any
 
 from oss_desktop.engine import curves
 from oss_desktop.reports.document import Block, Reproduction, moment, spelled_prediction
+from oss_desktop.reports.runs import model_version
 from oss_desktop.sdk import (
     TRUTH,
     Action,
@@ -50,7 +51,7 @@ def evidence(store: Store, unit: Unit, record: Record, history: History, zone: t
         *zip(("Advice", "Prediction"), gist(record), strict=True),
         *(("Reason", reason) for reason in body["reasons"]),
         *(("Warning", warning) for warning in body["warnings"]),
-        ("Model", f"{model.method}, version {model.id}{', trained on a twin' * model.simulated}"),
+        ("Model", model_version(model)),
         ("Settings", body["settings"]),
     )
     past = history.between(record.time - max(unit.memory_s, FORGOTTEN_AFTER_S), record.time)

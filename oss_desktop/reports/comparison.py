@@ -17,8 +17,8 @@ def comparison_blocks(study: Study, rival: Run, findings: Sequence[Finding]) -> 
     ours, theirs = checked_in(study.run, findings), checked_in(rival, findings)
     if not ours or not theirs:
         return ["There is nothing to compare: it takes two models, and measurements to hold them against."]
-    scores = {f"A: {study.run.name}": scoring.scores(ours), f"B: {rival.name}": scoring.scores(theirs)}
     judged = scoring.scores(theirs)
+    scores = {f"A: {study.run.name}": scoring.scores(ours), f"B: {rival.name}": judged}
     verdicts = [f"B: {scoring.verdict(theirs, ours, score.name, 'A')}" for score in judged]
     rows = tuple(
         (titled(score.name, score.unit), *scoring.paired_difference(theirs, ours, score.name))

@@ -3,20 +3,22 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from oss_desktop.reports import incidents, summaries
 from oss_desktop.reports.account import course_of, verdict_on
 from oss_desktop.reports.comparison import comparison_blocks
-from oss_desktop.reports.document import Block, Report, Section, counted, moment, titled
+from oss_desktop.reports.document import Block, Report, Section, moment, titled
 from oss_desktop.reports.findings import Finding, Selection, ordered
 from oss_desktop.reports.overlay import overlay, signal_choices
 from oss_desktop.reports.peers import differences
-from oss_desktop.reports.runs import Run
+from oss_desktop.reports.runs import Run, model_version
 from oss_desktop.reports.study import Study
-from oss_desktop.sdk import Table
+from oss_desktop.sdk import HOUR_S, Table, counted
+from oss_desktop.training.scoring import learned_from
 
 WORST_LISTED = 10
-WORST_EXPLAINED = 3
+WORST_EXPLAINED = ("the worst", "the second worst", "the third worst")
 MOST_LISTED = 200
 MOST_CHARTS_IN_BRIEF = 2
 
@@ -42,7 +44,7 @@ def shift_report(study: Study, selection: Selection, rival: Run | None = None) -
     listed = summaries.heat_table(
         study, "In order", findings[:MOST_LISTED], note * (len(findings) > MOST_LISTED)
     )
-    sections = _period(study, selection, findings, rival, Section(title, (listed,)), explained=1)
+    sections = _period(study, selection, findings, rival, Section(title, (listed,)), WORST_EXPLAINED[:1])
     return _report(study, "Shift report", findings, selection, sections, rival)
 
 
@@ -87,7 +89,7 @@ def _period(
     findings: Sequence[Finding],
     rival: Run | None,
     listed: Section,
-    explained: int,
+    explained: Sequence[str],
 ) -> list[Section]:
     start = max(selection.start, study.subject.since)
     troubles = _incidents(study, findings, start, selection.end)
@@ -104,8 +106,8 @@ def _period(
         troubles,
         listed,
     ]
-    for rank, finding in enumerate(ordered(findings, "worst")[:explained], 1):
-        title = f"{heat_title(study, finding)}: {'the worst' if rank == 1 else f'number {rank} of the worst'}"
+    for rank, finding in zip(explained, ordered(findings, "worst"), strict=False):
+        title = f"{heat_title(study, finding)}: {rank}"
         sections.append(Section(title, tuple(explanation(study, finding, MOST_CHARTS_IN_BRIEF))))
     return sections
 
@@ -138,16 +140,19 @@ def _report(
         if findings
         else "",
         "Times": str(study.zone),
-        "Model A" if rival else "Model": _described(study.run),
-        "Model B": _described(rival) if rival else "",
+        "Model A" if rival else "Model": model_version(study.run.model),
+        "Model B": model_version(rival.model) if rival else "",
     }
+    warnings = [*cautions(study, [study.run, *filter(None, [rival])], findings)]
+    if study.history and study.history.end + HOUR_S < selection.end < math.inf:
+        warnings.append(f"The data ends at {moment(study.history.end, study.zone)}, before the period does.")
     return Report(
         f"{study.unit.title}: {title}",
         tuple((name, text) for name, text in facts.items() if text),
-        tuple(cautions(study, [study.run, *filter(None, [rival])], findings)),
+        tuple(warnings),
         study.simulated,
         tuple(sections),
-        summaries.data_tables(study, findings),
+        partial(summaries.data_tables, study, findings),
     )
 
 
@@ -159,9 +164,7 @@ def cautions(study: Study, runs: Sequence[Run], findings: Sequence[Finding]) -> 
             continue
         if model.simulated and not study.simulated:
             yield f"The model {model.id[:6]} learned from simulated data, not from this plant."
-        elif model.simulated == study.simulated and (
-            seen := sum(model.data_start <= f.start <= model.data_end for f in findings)
-        ):
+        elif seen := sum(learned_from(model, study.history, run.reviews[f.place]) for f in findings):
             yield (
                 f"The training period of {model.method} {model.id[:6]} covers {seen:,} of these "
                 f"{len(findings):,}. If it learned from the same data, its scores here flatter it."
@@ -171,9 +174,3 @@ def cautions(study: Study, runs: Sequence[Run], findings: Sequence[Finding]) -> 
 def _span(study: Study, findings: Sequence[Finding]) -> str:
     start, end = min(f.start for f in findings), max(f.end for f in findings)
     return f"{moment(start, study.zone)} to {moment(end, study.zone)}"
-
-
-def _described(run: Run) -> str:
-    if (model := run.model) is None:
-        return "none"
-    return f"{model.method}, version {model.id}{', trained on a twin' * model.simulated}"

@@ -1,5 +1,7 @@
 """What a report holds, as plain data that HTML, PDF, Excel and the window all draw."""
 
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from typing import Literal
@@ -8,6 +10,7 @@ from oss_desktop.sdk import Figure, Floats, Prediction, Table
 from oss_desktop.widgets.words import with_interval
 
 Cell = str | int | float
+Style = Literal["line", "points", "joined", "estimate", "predicted", "envelope"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +22,7 @@ class Trace:
     y: Floats
     low: Floats | None = None
     high: Floats | None = None
-    style: Literal["line", "points", "joined", "estimate", "predicted", "envelope"] = "line"
+    style: Style = "line"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,14 +50,14 @@ class Section:
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """`data` are long tables of numbers, which only the spreadsheet gets."""
+    """`data` makes long tables of numbers, which only the spreadsheet gets."""
 
     title: str
     facts: tuple[tuple[str, str], ...]
     cautions: tuple[str, ...]
     simulated: bool
     sections: tuple[Section, ...]
-    data: tuple[Table, ...] = ()
+    data: Callable[[], Sequence[Table]] = tuple
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +80,15 @@ def without_blanks(table: Table) -> Table:
     return replace(table, columns=tuple(table.columns[i] for i in kept), rows=rows)
 
 
+def numeric_columns(table: Table) -> set[int]:
+    """Those to align on the right. The first names its row."""
+    return {
+        index
+        for index, cells in enumerate(zip(*table.rows[:200], strict=False))
+        if index and all(not isinstance(c, str) or re.fullmatch(r"[-–]?[\d,.]*%?( ± .*)?", c) for c in cells)
+    }
+
+
 def spelled_prediction(prediction: Prediction) -> str:
     value, interval = with_interval(prediction)
     return f"{value} {interval if interval[0] == '±' else f'({interval})'} {prediction.unit}".strip()
@@ -84,7 +96,3 @@ def spelled_prediction(prediction: Prediction) -> str:
 
 def titled(title: str, unit: str) -> str:
     return f"{title} ({unit})" if unit else title
-
-
-def counted(count: int, word: str) -> str:
-    return f"{count:,} {word}{'' if count == 1 else 'es' if word.endswith(('ch', 'sh', 's', 'x')) else 's'}"

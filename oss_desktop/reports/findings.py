@@ -1,9 +1,10 @@
 """One line for each heat, and how engineers search, filter and sort those lines."""
 
 import math
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any, Literal, NamedTuple
 
 from oss_desktop.sdk import Outcome, Refusal
@@ -32,6 +33,10 @@ class Finding(NamedTuple):
     @property
     def error(self) -> float:
         return self.predicted - self.measured
+
+    @property
+    def rough_error(self) -> float:
+        return float(f"{self.error:.2g}")
 
     @property
     def response(self) -> str:
@@ -107,9 +112,21 @@ def read_period(start: str, end: str, zone: tzinfo) -> tuple[float, float]:
     return first, last
 
 
+def read_shift(start: str, hours: float, zone: tzinfo, now: float) -> tuple[float, float]:
+    """By the clock on the wall. A time of day alone means the latest such shift that is over."""
+    length = timedelta(hours=hours)
+    if re.fullmatch(r"\s*([01]?\d|2[0-3]):[0-5]\d\s*", start):
+        first = _typed(f"{datetime.fromtimestamp(now, UTC).date() + timedelta(1)} {start.strip()}", zone)
+        while (first + length).timestamp() > now:
+            first -= timedelta(1)
+    else:
+        first = _typed(start, zone)
+    return first.timestamp(), (first + length).timestamp()
+
+
 def _typed(text: str, zone: tzinfo) -> datetime:
     try:
-        typed = datetime.fromisoformat(text.strip())
+        typed = datetime.fromisoformat(re.sub(r"\s+(\d:)", r" 0\1", text.strip()))
     except ValueError:
         typed = None
     if typed is None or not 1970 <= typed.year < 3000:

@@ -37,29 +37,34 @@ class Episode:
 
 @dataclass
 class Logbook:
-    """`alarms` is None for a history that does not come from a journal."""
+    """`owner` is a station, or the name under which a file's notes are kept. A file has no `alarms`."""
 
+    owner: str = ""
     notes: dict[str, list[Note]] = field(default_factory=dict)
     alarms: list[Episode] | None = None
 
     @classmethod
     def read(cls, journal: Journal, owner: str, with_alarms: bool) -> "Logbook":
-        """`owner` is a station, or the name under which a file's notes are kept."""
-        logbook = cls(alarms=episodes(journal.records(owner, ALARM)) if with_alarms else None)
+        logbook = cls(owner, alarms=episodes(journal.records(owner, ALARM)) if with_alarms else None)
         for record in journal.records(owner, NOTE):
-            note = Note(record.time, record.body.get("written", record.time), record.who, record.body["text"])
-            logbook.notes.setdefault(record.heat, []).append(note)
+            logbook._take(record)
         return logbook
 
     def notes_on(self, heat: str, began: float) -> list[Note]:
         return [note for note in self.notes.get(heat, ()) if abs(note.began - began) < FORGOTTEN_AFTER_S]
 
+    def write_note(self, journal: Journal, heat: str, began: float, text: str) -> None:
+        if not 0 < len(text := text.strip()) <= LONGEST_NOTE:
+            raise Refusal(f"A note has 1 to {LONGEST_NOTE:,} characters. Write it again.")
+        record = Record(
+            self.owner, NOTE, began, {"text": text, "written": time.time()}, heat, getpass.getuser()
+        )
+        journal.append([record])
+        self._take(record)
 
-def write_note(journal: Journal, owner: str, heat: str, began: float, text: str) -> None:
-    if not 0 < len(text := text.strip()) <= LONGEST_NOTE:
-        raise Refusal(f"A note has 1 to {LONGEST_NOTE:,} characters. Write it again.")
-    body = {"text": text, "written": time.time()}
-    journal.append([Record(owner, NOTE, began, body, heat, getpass.getuser())])
+    def _take(self, record: Record) -> None:
+        note = Note(record.time, record.body["written"], record.who, record.body["text"])
+        self.notes.setdefault(record.heat, []).append(note)
 
 
 def episodes(changes: Iterable[Record]) -> list[Episode]:

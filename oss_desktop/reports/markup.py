@@ -1,7 +1,6 @@
 """A report as HTML: one file that holds its own pictures. The PDF is set from the same parts."""
 
 import base64
-import re
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -9,9 +8,8 @@ from typing import Any
 
 import jinja2
 
-from oss_desktop.reports.document import Cell, Report
+from oss_desktop.reports.document import Cell, Report, numeric_columns
 from oss_desktop.reports.drawing import WIDTH_PX, Drawn, height_of, picture
-from oss_desktop.sdk import Table
 from oss_desktop.sdk.digits import number
 
 
@@ -28,7 +26,7 @@ def macros() -> Any:
         "width": WIDTH_PX,
         "height": height_of,
         "spelled": _spelled,
-        "numeric_columns": _numeric_columns,
+        "numeric_columns": numeric_columns,
     }
     text = (resources.files(__package__) / "report.html").read_text(encoding="utf-8")
     return environment.from_string(text, names).module
@@ -40,11 +38,3 @@ def _source(figure: Drawn) -> str:
 
 def _spelled(cell: Cell) -> str:
     return cell if isinstance(cell, str) else f"{cell:,}" if isinstance(cell, int) else number(cell)
-
-
-def _numeric_columns(table: Table) -> set[int]:
-    return {
-        index
-        for index, cells in enumerate(zip(*table.rows, strict=False))
-        if index and all(not isinstance(c, str) or re.fullmatch(r"-?[\d,.]*%?( ± .*)?", c) for c in cells)
-    }

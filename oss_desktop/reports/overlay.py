@@ -11,8 +11,6 @@ from oss_desktop.reports.study import Study
 from oss_desktop.sdk import MINUTE_S, Floats, Kind, Review, Signal
 
 GRID_POINTS = 240
-
-
 START = Anchor()
 
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oss_desktop.reports.document import counted, titled
+from oss_desktop.reports.document import titled
 from oss_desktop.reports.findings import Finding
 from oss_desktop.reports.study import Study
-from oss_desktop.sdk import MINUTE_S, Floats, Kind, Review, Table
+from oss_desktop.sdk import MINUTE_S, Floats, Kind, Review, Table, counted
 
 REACH = 400  # heats either side, so that the cost does not grow with the history
 MOST_PEERS = 100

@@ -27,10 +27,15 @@ from oss_desktop.sdk import (
 )
 from oss_desktop.training.scoring import reviews
 
+EVERYTHING = Selection()
+
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """What is studied. Samples from before `since` only warm the model up."""
+    """What is studied. Samples from before `since` only warm the model up.
+
+    It is `simulated` if the history says so, too.
+    """
 
     unit: Unit
     history: History
@@ -38,23 +43,27 @@ class Subject:
     settings: Mapping[str, Any] = field(default_factory=dict)
     zone: tzinfo = UTC
     since: float = -math.inf
+    logbook: Logbook = field(default_factory=Logbook)
+    simulated: bool = False
 
 
 class Study:
-    """Making one is the indexing pass."""
+    """Making one is the indexing pass. The model predicts only for the `period`, or for that one `heat`."""
 
-    def __init__(self, subject: Subject, model: Model | None, progress: Progress = quietly) -> None:
-        self.subject, self.unit, self.history, self.zone = (
-            subject,
-            subject.unit,
-            subject.history,
-            subject.zone,
-        )
-        self.logbook = Logbook()
+    def __init__(
+        self,
+        subject: Subject,
+        model: Model | None,
+        progress: Progress = quietly,
+        period: Selection = EVERYTHING,
+        heat: str = "",
+    ) -> None:
+        self.subject, self.unit, self.history = subject, subject.unit, subject.history
+        self.zone, self.logbook, self._period, self._heat = subject.zone, subject.logbook, period, heat
         self.settings = settings_for(self.unit, subject.settings, model)
-        self.simulated = self.history.simulated
+        self.simulated = subject.simulated or self.history.simulated
         progress(0.0, f"Finding each {self.unit.heat_word}")
-        found = reviews(self.unit, self.settings, self.history)
+        found = reviews(self.unit, self.settings, self.history, self.zone)
         self._reviews = [review for review in found if review.start >= subject.since]
         rows = self.history.rows
         self.plant = Heat("", tuple(rows.take(rows.heat == "").samples()))
@@ -68,7 +77,8 @@ class Study:
 
     def replay(self, model: Model | None, progress: Progress = quietly) -> Run:
         """Any model over the same heats and checks."""
-        return Run(self.unit, model, self.subject.settings, self.history, self._reviews, progress)
+        settings = self.subject.settings
+        return Run(self.unit, model, settings, self.history, self._reviews, self._wanted, progress)
 
     def selected(self, selection: Selection) -> list[Finding]:
         def notes(finding: Finding) -> Iterable[str]:
@@ -103,13 +113,22 @@ class Study:
         ]
         return max(errors, key=lambda pair: pair[0])[1] if errors else None
 
+    def _name(self, review: Review) -> str:
+        return review.heat.id if self.unit.has_heats else moment(review.start, self.zone)
+
+    def _wanted(self, review: Review) -> bool:
+        return self._period.start <= review.start < self._period.end and self._heat in (
+            "",
+            self._name(review),
+        )
+
     def _finding(self, place: int) -> Finding:
         review = self.run.reviews[place]
         responses = [s for s in self.samples_of(review) if s.signal in (ACCEPTED, OVERRIDDEN) and s.usable]
         worst = self.largest_error(review)
         return Finding(
             place,
-            review.heat.id if self.unit.has_heats else moment(review.start, self.zone),
+            self._name(review),
             review.start,
             review.end,
             review.heat.text("grade") or "",

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from oss_desktop.reports.document import Block, Cell, Chart, Trace, counted, moment, titled, without_blanks
+from oss_desktop.reports.document import Block, Cell, Chart, Trace, moment, titled, without_blanks
 from oss_desktop.reports.findings import RESPONSES, UNANSWERED, Finding
 from oss_desktop.reports.runs import Run
 from oss_desktop.reports.study import Study
-from oss_desktop.sdk import Checked, Table
+from oss_desktop.sdk import Checked, Table, counted
 from oss_desktop.training import scoring, tables
 
 INTERVALS = "± is the 95% confidence interval."
@@ -31,7 +31,7 @@ def result_blocks(study: Study, findings: Sequence[Finding]) -> list[Block]:
     )
     kpis = tables.kpi_table("KPIs", study.unit, {"Mean": [f.outcome for f in findings]}, INTERVALS)
     endings = Counter(finding.outcome.label for finding in findings).most_common()
-    rows = tuple((label, count, round(100 * count / len(findings), 1)) for label, count in endings)
+    rows = tuple((label, count, f"{100 * count / len(findings):.1f}") for label, count in endings)
     return [summary, *[kpis] * bool(kpis.rows), Table("Outcomes", ("Outcome", "Count", "Share (%)"), rows)]
 
 
@@ -99,7 +99,9 @@ def error_chart(study: Study, runs: Sequence[Run], findings: Sequence[Finding]) 
     return Chart(f"{trend.title}: error over time", "", y_label, tuple(traces), note, study.zone)
 
 
-def heat_table(study: Study, title: str, findings: Sequence[Finding], note: str = "") -> Table:
+def heat_table(
+    study: Study, title: str, findings: Sequence[Finding], note: str = "", exact: bool = False
+) -> Table:
     columns: dict[str, list[Cell]] = {
         study.unit.heat_word.capitalize(): [f.name for f in findings],
         "Start": [moment(f.start, study.zone) * study.unit.has_heats for f in findings],
@@ -107,7 +109,9 @@ def heat_table(study: Study, title: str, findings: Sequence[Finding], note: str 
         "Outcome": [f.outcome.label for f in findings],
         "Advice": [f.response * (f.response != UNANSWERED) for f in findings],
         "Why": [f.outcome.why for f in findings],
-        "Largest error": ["" if math.isnan(f.error) else f.error for f in findings],
+        titled("Largest error", study.unit.trends[0].unit if study.main else ""): [
+            "" if math.isnan(f.error) else f.error if exact else f.rough_error for f in findings
+        ],
     }
     return without_blanks(Table(title, tuple(columns), tuple(zip(*columns.values(), strict=True)), note))
 
@@ -115,7 +119,7 @@ def heat_table(study: Study, title: str, findings: Sequence[Finding], note: str 
 def data_tables(study: Study, findings: Sequence[Finding]) -> tuple[Table, ...]:
     """Every heat with its KPIs, and every prediction that was checked."""
     word, kpis = study.unit.heat_word.capitalize(), study.unit.kpis
-    listed = heat_table(study, f"Each {word.lower()}", findings)
+    listed = heat_table(study, f"Each {word.lower()}", findings, exact=True)
     figures = ([finding.outcome.kpis.get(kpi.name, math.nan) for kpi in kpis] for finding in findings)
     heats = Table(
         listed.title,

@@ -1,24 +1,38 @@
 import html
 import re
 import zipfile
+from dataclasses import replace
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
+import dense_unit
 import numpy as np
 import openpyxl
 import pytest
-from plants import dense_model
+from plants import dense_model, live_station, site_with
 from typer.testing import CliRunner
 
 from oss_desktop.cli.report import app
 from oss_desktop.history.saving import write_history
 from oss_desktop.reports import compose, pdf
 from oss_desktop.reports.document import Report, Section
-from oss_desktop.reports.findings import MISSED, OVERRIDDEN, Anchor, Selection, ordered, read_period
+from oss_desktop.reports.findings import (
+    MISSED,
+    OVERRIDDEN,
+    Anchor,
+    Selection,
+    ordered,
+    read_period,
+    read_shift,
+)
 from oss_desktop.reports.logbook import episodes
 from oss_desktop.reports.overlay import overlay
 from oss_desktop.reports.saving import write_report
-from oss_desktop.sdk import Refusal, Station, Table
-from oss_desktop.store.records import ALARM, Record
+from oss_desktop.reports.study import Study
+from oss_desktop.sdk import History, Prediction, Refusal, Sample, Station, Table
+from oss_desktop.store import blocks
+from oss_desktop.store.database import Store
+from oss_desktop.store.records import ALARM, SAMPLES, Record
 
 AWKWARD = ["<b>big</b> & <script>x</script>", "=1+1", "{=SUM(A1)}", "<r>plain</r>"]
 
@@ -87,6 +101,29 @@ def test_opening_any_heat_gives_the_advice_of_an_unbroken_replay(study_with):
         assert opened.advise(finding.name, finding.end) == whole.advise(finding.name, finding.end)
 
 
+def test_a_study_of_a_period_predicts_as_the_whole_does_and_for_nothing_else(study_with):
+    whole = study_with()
+    period = Selection(start=whole.findings[50].start, end=whole.findings[53].start)
+    part = Study(whole.subject, dense_model(), period=period)
+    assert part.selected(period) == whole.selected(period)
+    assert [place for place, review in enumerate(part.run.reviews) if review.checked] == [50, 51, 52]
+    steps = [table(compose.shift_report(study, period), "Step by step").rows for study in (part, whole)]
+    assert steps[0] == steps[1]
+
+
+def test_only_the_predictions_that_were_checked_stay_in_memory(study_with):
+    class Talkative(dense_unit.Tracker):
+        def advise(self, known, heat, trying):
+            advice = super().advise(known, heat, trying)
+            return replace(advice, predictions=(*advice.predictions, Prediction("other", 1, 0, 2, "")))
+
+    study = study_with()
+    subject = replace(study.subject, unit=replace(study.unit, tracker=Talkative))
+    checked = [one for review in Study(subject, dense_model()).run.reviews for one in review.checked]
+    assert {p.name for one in checked for p in one.advice.predictions} == {"purity"}
+    assert [one.prediction for one in checked] == [c.prediction for r in study.run.reviews for c in r.checked]
+
+
 def test_an_overlay_is_aligned_on_the_event_inside_the_good_heats_band(study_with):
     doses = [(2 + heat % 5, str(heat), "flux", 10) for heat in range(1, 60)]
     study = study_with(*doses, (9, "60", "flux", 50))
@@ -114,6 +151,7 @@ def test_plant_text_stays_text(qapp, study_with, tmp_path):
     cells = [c for sheet in openpyxl.load_workbook(tmp_path / "r.xlsx") for row in sheet.rows for c in row]
     assert set(AWKWARD) <= {c.value.strip() for c in cells if c.data_type == "s"}
     assert not any(c.data_type == "f" for c in cells)
+    assert any(isinstance(c.value, datetime) for c in cells)
     assert "xl/media/image1.png" in zipfile.ZipFile(tmp_path / "r.xlsx").namelist()
 
 
@@ -131,6 +169,50 @@ def test_typed_periods_are_in_plant_time_and_include_their_last_day():
     assert end - start == 23 * 3600
     with pytest.raises(Refusal, match="Type it like"):
         read_period("03/04/2025", "", zone)
+
+
+@pytest.mark.parametrize(
+    ("typed", "now", "start", "hours"),
+    [
+        ("22:00", "2025-03-30 06:00", "2025-03-29 22:00", 7),  # the clocks went forward
+        ("22:00", "2025-03-30 05:59", "2025-03-28 22:00", 8),
+        ("6:00", "2025-03-30 23:59", "2025-03-30 06:00", 8),
+        ("2025-10-25 22:00", "2025-03-30 06:00", "2025-10-25 22:00", 9),
+        ("2025-10-25 6:00", "2025-03-30 06:00", "2025-10-25 06:00", 8),
+    ],
+)
+def test_a_shift_follows_the_wall_clock_and_an_hour_alone_means_the_last_one_over(typed, now, start, hours):
+    zone = ZoneInfo("Europe/Helsinki")
+    now, start = (datetime.fromisoformat(text).replace(tzinfo=zone).timestamp() for text in (now, start))
+    assert read_shift(typed, 8, zone, now) == (start, start + hours * 3600)
+
+
+def test_the_command_reports_a_shift_from_the_journal_with_its_alarms(qapp, base, dense_plugin, tmp_path):
+    site = site_with(tmp_path / "plant", 'timezone = "Asia/Tokyo"\n' + live_station("one"), one=dense_model())
+    start = next(sample for sample in base.rows.samples() if sample.heat == "40").time // 60 * 60
+    history = History.join([base, History.of([Sample.of(start + 90, "40", "overridden", "Crane late")])])
+    alarm = {"name": "high", "title": "Purity high", "state": "acknowledged", "since": start + 100}
+    with Store.open(None, site.home) as store:
+        store.journal.append(
+            [
+                Record("one", SAMPLES, history.end, data=blocks.encode([history])),
+                Record("one", ALARM, start + 100, alarm, "40", "night crew"),
+            ]
+        )
+    began = datetime.fromtimestamp(start, ZoneInfo("Asia/Tokyo"))
+    where = ["--station", "one", "--plant", str(site.plant_file), "--home", str(site.home)]
+    shift = ["--shift", f"{began:%Y-%m-%d %H:%M}", "--hours", "500", "--out", str(tmp_path / "{start}.html")]
+    assert CliRunner().invoke(app, [*where, *shift]).exit_code == 0
+    page = (tmp_path / f"{began:%Y-%m-%d_%H%M}.html").read_text(encoding="utf-8")
+    for text in (
+        "21 heats",
+        "Acknowledged by night crew",
+        "Crane late",
+        dense_model().id,
+        "The data ends at",
+    ):
+        assert text in page
+    assert "Give either" in str(CliRunner().invoke(app, ["dense", *shift]).exception)
 
 
 def test_the_command_writes_a_pdf_and_says_when_a_period_is_empty(qapp, base, dense_plugin, tmp_path):

@@ -5,31 +5,39 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from oss_desktop.engine.messages import OpenReplay
+from oss_desktop.history.questions import Question
 from oss_desktop.sdk import Lazy
 from oss_desktop.shell.background import Background
 from oss_desktop.shell.desk import Desk
-from oss_desktop.shell.replay.choices import DEMO, Choices
+from oss_desktop.shell.replay.boxes import ANSWER_ABOVE, AnswerBox, ModelBox, UnitBox
+from oss_desktop.shell.replay.choices import (
+    DEMO_MODEL,
+    KINDS,
+    NO_MODEL,
+    USUAL,
+    Choices,
+    ModelChoice,
+    Registered,
+)
 from oss_desktop.shell.replay.pane import ReplayPane
-from oss_desktop.widgets import Button, Label, ask_to_open, column, row, tip
+from oss_desktop.widgets import Button, Label, column, row, tip
 from oss_desktop.widgets.files import ask_to_open_several
 
 if TYPE_CHECKING:
-    from oss_desktop.history.questions import Question
+    from oss_desktop.shell.replay.preparing import Prepared
 
 EMPTY = (
     "Open a history, or the plant's own CSV, Excel or Parquet files with or without a mapping file.\n"
     "It plays on the operator's page, showing only what was known at each moment. Live stations keep running."
 )
-KINDS = "Histories, plant files and mappings (*.csv *.parquet *.xlsx *.xls *.txt *.tsv *.toml);;All files (*)"
-NO_MODEL = "No model"
 _prepare = Lazy("oss_desktop.shell.replay.preparing:prepare")  # pandas loads off the GUI thread
-_registered = Lazy("oss_desktop.shell.replay.preparing:registered")
+_registered = Lazy("oss_desktop.shell.replay.models:registered")
 
 
 class ReplayPage(QWidget):
@@ -38,36 +46,27 @@ class ReplayPage(QWidget):
         self._desk, self.choices = desk, Choices()
         self._scratch = TemporaryDirectory(prefix="oss-replay-", ignore_cleanup_errors=True)
         self._preparing, self._listing = Background(self), Background(self)
-        self._models: list[tuple[Path | str | None, str, str]] = []
-        self._listed: Sequence[tuple[str, str, str]] = ()
-        self._question: Question | None = None
+        self._listed: dict[Registered, str] = {}
         self.pane, self.note = ReplayPane(desk, EMPTY), Label(role="muted")
         self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.unit, self.model = QComboBox(), QComboBox()
-        self.unit.setAccessibleName("Unit")
-        self.model.setAccessibleName("Model")
-        self.answer = QComboBox(placeholderText="Choose the answer")
-        self.answer.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.unit.addItem("Detect from the file", "")
-        for unit in desk.plugins.units.values():
-            self.unit.addItem(unit.title, unit.name)
-        self.model.setFixedWidth(250)
+        self.unit, self.model = UnitBox(desk.plugins.units.values()), ModelBox("Model")
+        self.answer = AnswerBox()
         self.unit.activated.connect(self._unit_chosen)
-        self.model.activated.connect(self._model_chosen)
-        self.answer.activated.connect(self._answered)
-        files = Button("Open files…", self._ask_for_files, "primary", "Ctrl+O")
+        self.model.chosen.connect(self._model_chosen)
+        self.answer.answered.connect(lambda answer: self._choose(answers=(*self.choices.answers, answer)))
+        ask = partial(ask_to_open_several, self, "Open files to replay", KINDS, self.open_files)
+        files = Button("Open files…", ask, "primary", "Ctrl+O")
         bar = row(files, self.note, self.answer, Label("Unit"), self.unit, Label("Model"), self.model)
         bar.setContentsMargins(11, 5, 11, 5)
         bar.setStretch(1, 1)
         self.setLayout(column(bar, self.pane, spacing=0))
-        self.answer.hide()
-        self._fill_models()
+        self._show_choices()
 
     def open(self, replay: OpenReplay) -> None:
         """Show a replay that was prepared elsewhere."""
         self._preparing.cancel()
         self.choices = Choices((replay.history,), replay.unit, replay.model)
-        self._fill_models()
+        self._show_choices()
         self._play(replay, "")
 
     def open_files(self, files: Sequence[Path]) -> None:
@@ -81,29 +80,22 @@ class ReplayPage(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._listing.run(partial(_registered, self._desk.plant, self._desk.site.home), self._list)
 
-    def _list(self, listed: Sequence[tuple[str, str, str]]) -> None:
+    def _list(self, listed: dict[Registered, str]) -> None:
         self._listed = listed
-        self._fill_models()
+        self._show_choices()
 
-    def _fill_models(self) -> None:
+    def _show_choices(self) -> None:
         choices, stations = self.choices, self._desk.plant.stations
         self.unit.setCurrentIndex(max(0, self.unit.findData(choices.unit)))
-        self._models = [(DEMO, "", "Demo model, twin-trained"), (None, "", NO_MODEL)]
-        self._models += [
-            (model, station, title)
-            for station, model, title in self._listed
-            if station in stations and choices.unit in ("", stations[station].unit)
-        ]
-        if isinstance(choices.model, Path):
-            self._models.append((choices.model, "", choices.model.name))
-        self.model.clear()
-        self.model.addItems([*(title for _, _, title in self._models), "From a file…"])
-        chosen = (i for i, entry in enumerate(self._models) if entry[:2] == (choices.model, choices.station))
-        self.model.setCurrentIndex(next(chosen, 0))
+        titles: dict[ModelChoice, str] = {USUAL: DEMO_MODEL, None: NO_MODEL}
+        for model, title in self._listed.items():
+            if model.station in stations and choices.unit in ("", stations[model.station].unit):
+                titles[model] = title
+        self.model.offer(titles, choices.model)
 
     def _choose(self, **changes: Any) -> None:
         self.choices, desk = replace(self.choices, **changes), self._desk
-        self._fill_models()
+        self._show_choices()
         self.answer.hide()
         if self.choices.files:
             self.pane.close_replay("Reading the files…")
@@ -113,15 +105,12 @@ class ReplayPage(QWidget):
             )
             self._preparing.run(work, self._prepared, lambda cause: self.pane.notice.say(cause, "problem"))
 
-    def _prepared(self, result: Any) -> None:
-        if not isinstance(result, Exception):
+    def _prepared(self, result: "Prepared | Question") -> None:
+        if isinstance(result, Question):
+            self.pane.notice.say(result.text + ANSWER_ABOVE, "heading")
+            self.answer.ask(result)
+        else:
             self._play(result.replay, result.note)
-            return
-        self._question = question = cast("Question", result)
-        self.pane.notice.say(f"{question.text}\nChoose the answer above.", "heading")
-        self.answer.clear()
-        self.answer.addItems([choice.label for choice in question.choices])
-        self.answer.show()
 
     def _play(self, replay: OpenReplay, note: str) -> None:
         names = ", ".join(path.name for path in self.choices.files)
@@ -132,25 +121,11 @@ class ReplayPage(QWidget):
             self.model.setCurrentText(NO_MODEL)  # the demo plant has none for an integrator's unit
         self.pane.open(replay)
 
-    def _answered(self, index: int) -> None:
-        if question := self._question:
-            self._choose(answers=(*self.choices.answers, (question, question.choices[index].value)))
-
     def _unit_chosen(self) -> None:
-        if self.choices.station:
-            self.choices = replace(self.choices, model=DEMO, station="")
-        self._choose(unit=self.unit.currentData())
+        model = self.choices.model
+        self._choose(unit=self.unit.currentData(), model=USUAL if isinstance(model, Registered) else model)
 
-    def _model_chosen(self, index: int) -> None:
-        if index < len(self._models):
-            model, station, _ = self._models[index]
-            unit = self._desk.plant.station(station).unit if station else self.choices.unit
-            self._choose(model=model, station=station, unit=unit)
-        else:
-            self._fill_models()
-            ask_to_open(
-                self, "Open a model", "Models (*.ossmodel)", lambda path: self._choose(model=path, station="")
-            )
-
-    def _ask_for_files(self) -> None:
-        ask_to_open_several(self, "Open files to replay", KINDS, self.open_files)
+    def _model_chosen(self) -> None:
+        model = self.model.choice
+        unit = self._desk.plant.station(model.station).unit if isinstance(model, Registered) else None
+        self._choose(model=model, unit=unit or self.choices.unit)

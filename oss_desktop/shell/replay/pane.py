@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QSlider, QWidget
 
 from oss_desktop.engine.messages import CloseReplay, OpenReplay, Play, Seek, Snapshot, Step, Transport
@@ -18,7 +19,10 @@ _MOMENT = "%d %b %Y  %H:%M:%S"
 
 
 class ReplayPane(QWidget):
-    """Call `open` with a station name of your own. `shown` gives each of that station's snapshots."""
+    """Call `open` with a station name of your own. `shown` gives each of that station's snapshots.
+
+    Set `span` to keep the slider to a part of the history: one for years of heats could not be aimed.
+    """
 
     shown = Signal(object)
     opened = Signal()
@@ -29,8 +33,10 @@ class ReplayPane(QWidget):
         self.replay: OpenReplay | None = None
         self.page: StationPage | None = None
         self.transport: Transport | None = None
+        self.span = (-math.inf, math.inf)
         self._now, self._seeking = 0.0, False
         self._next_seek: float | None = None
+        self._held: tuple[str | None] | None = None  # while put away, the heat that was held
         self.notice = Label(empty, "muted", wrap=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.back = Button("", partial(self.step, -1), key="Ctrl+Left")
@@ -74,13 +80,17 @@ class ReplayPane(QWidget):
     def close_replay(self, notice: str = "") -> None:
         if self.replay:
             self._desk.send(CloseReplay(self.replay.station), failed=lambda _: None)
-        if self.page:
-            self.page.hide()
-            self.page.deleteLater()
-        self.replay = self.page = self.transport = self._next_seek = None
+        self._drop_page()
+        self.replay = self.transport = self._next_seek = self._held = None
         self.notice.say(notice, "muted")
         self._bar.hide()
         self._reopen.hide()
+
+    def put_away(self) -> None:
+        """Free the operator's page until this is next shown. The engine keeps the replay as it is."""
+        if self.page:
+            self._held = (self.page.header.pinned,)
+            self._drop_page()
 
     def toggle(self) -> None:
         if self.replay and self.transport:
@@ -99,6 +109,11 @@ class ReplayPane(QWidget):
         if not self._seeking:
             self._seek_next()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.replay and self._held:
+            self._add_page(self.replay).header.choose(*self._held)
+            self._held = None
+
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange:
             self._draw_icons()
@@ -112,12 +127,22 @@ class ReplayPane(QWidget):
 
     def _opened(self, replay: OpenReplay) -> None:
         if replay is self.replay:
-            self.page = StationPage(self._desk, replay.station, replay.unit, self)
-            self._layout.insertWidget(0, self.page, 1)
-            self.page.show()
+            self._add_page(replay)
             self.notice.hide()
             self._bar.show()
             self.opened.emit()
+
+    def _add_page(self, replay: OpenReplay) -> StationPage:
+        self.page = StationPage(self._desk, replay.station, replay.unit, self)
+        self._layout.insertWidget(0, self.page, 1)
+        self.page.show()
+        return self.page
+
+    def _drop_page(self) -> None:
+        if self.page:
+            self.page.hide()
+            self.page.deleteLater()
+            self.page = None
 
     def _refused(self, replay: OpenReplay, cause: str) -> None:
         if replay is self.replay:
@@ -126,7 +151,7 @@ class ReplayPane(QWidget):
 
     def _lost(self) -> None:
         """A new engine does not have the replay. It may be what stopped the last one, so the user decides."""
-        self._reopen.setVisible(self.page is not None)
+        self._reopen.setVisible(self.transport is not None)
 
     def _open_again(self) -> None:
         if self.replay:
@@ -135,7 +160,11 @@ class ReplayPane(QWidget):
     def _show(self, snapshot: Snapshot) -> None:
         if not (self.page and snapshot.station == self.page.station and (transport := snapshot.transport)):
             return
-        was, self.transport, self._now = self.transport, transport, snapshot.scene.now
+        was, self._now = self.transport, snapshot.scene.now
+        self.transport = transport = transport._replace(
+            start=max(transport.start, min(self.span[0], self._now)),
+            end=min(transport.end, max(self.span[1], self._now)),
+        )
         if was is None or was.playing != transport.playing:
             self._draw_icons()
         if not (self.slider.isSliderDown() or self._seeking):

@@ -7,16 +7,15 @@ from pathlib import Path
 from oss_desktop.engine.messages import OpenReplay
 from oss_desktop.engine.plant import Plant
 from oss_desktop.engine.plugins import Plugins
-from oss_desktop.engine.site import DEMO_PLANT
-from oss_desktop.history.dense import write_import
 from oss_desktop.history.files import OtherLayout, read_history
 from oss_desktop.history.importer import import_files
 from oss_desktop.history.mapping import FileMapping, read_mapping
 from oss_desktop.history.questions import Question
 from oss_desktop.history.report import Fate
+from oss_desktop.history.saving import write_import
 from oss_desktop.sdk import Refusal, Unit
-from oss_desktop.shell.replay.choices import DEMO, Choices
-from oss_desktop.store.database import Store
+from oss_desktop.shell.replay.choices import Choices
+from oss_desktop.shell.replay.models import load_model, model_file, settings_of
 
 STATION = "Replay ‹file›"  # no station of a plant file can have this name
 
@@ -32,6 +31,17 @@ class Prepared:
 def prepare(
     choices: Choices, plugins: Plugins, plant: Plant, home: Path, scratch: Path
 ) -> Prepared | Question:
+    try:
+        unit, history, note = as_history(choices, plugins, plant, scratch)
+    except Question as question:
+        return question
+    model = model_file(load_model(choices.model, unit.name, plant, home), scratch)
+    settings = dict(settings_of(choices.model, plant))
+    return Prepared(OpenReplay(STATION, unit.name, history, model, settings), note)
+
+
+def as_history(choices: Choices, plugins: Plugins, plant: Plant, scratch: Path) -> tuple[Unit, Path, str]:
+    """The unit, the history's file, and how plant files were read. It may raise a `Question`."""
     mappings = [path for path in choices.files if path.suffix.lower() == ".toml"]
     files = [path for path in choices.files if path not in mappings]
     if len(mappings) > 1 or not files:
@@ -46,35 +56,16 @@ def prepare(
     if not any(map(unit.signals.find, names)):
         for question, answer in choices.answers:
             mapping = mapping.answered(question, answer)
-        try:
-            imported = import_files(
-                files, mapping, unit.signals, suggested=not mappings, other_reader=plugins.read_file
-            )
-        except Question as question:
-            return question
+        imported = import_files(
+            files, mapping, unit.signals, suggested=not mappings, other_reader=plugins.read_file
+        )
         write_import(imported.history, history := scratch / f"{files[0].stem}.parquet")
         pairs = [f"{name} → {rule.signal}" for name, rule in imported.mapping.columns.items() if rule.signal]
         counts = [
             f"{count:,} {fate}" for fate in (Fate.DROPPED, Fate.BAD) if (count := imported.report.count(fate))
         ]
         note = "; ".join([f"Imported in {imported.mapping.timezone or 'UTC'}", *counts, *pairs])
-    settings = dict(plant.station(choices.station).settings) if choices.station else {}
-    model = _model_file(choices, unit, plant, home, scratch)
-    return Prepared(OpenReplay(STATION, unit.name, history, model, settings), note)
-
-
-def registered(plant: Plant, home: Path) -> list[tuple[str, str, str]]:
-    """The station, id and description of each model in the registry."""
-    found = []
-    with Store.open(plant.database, home) as store:
-        for station, entry in plant.stations.items():
-            listing = store.models.listing(station)
-            for model in map(store.models.get, reversed(listing.added)):
-                marks = ", in service" * (model.id == listing.in_service) + ", twin-trained" * model.simulated
-                found.append(
-                    (station, model.id, f"{entry.title or station}: {model.method} {model.id[:6]}{marks}")
-                )
-    return found
+    return unit, history, note
 
 
 def _signals_of(path: Path) -> list[str]:
@@ -96,16 +87,3 @@ def _unit(chosen: str, names: Sequence[str], plugins: Plugins) -> Unit:
     if len(best) != 1:
         raise Refusal("These files do not say which unit they are from. Choose the unit above.")
     return best[0]
-
-
-def _model_file(choices: Choices, unit: Unit, plant: Plant, home: Path, scratch: Path) -> Path | None:
-    if choices.model == DEMO:
-        demo = DEMO_PLANT.with_name(f"{unit.name}.ossmodel")
-        return demo if demo.exists() else None
-    if isinstance(choices.model, str):
-        with Store.open(plant.database, home) as store:
-            (path := scratch / f"{choices.model}.ossmodel").write_bytes(
-                store.models.get(choices.model).content
-            )
-        return path
-    return choices.model

@@ -5,36 +5,42 @@ from dataclasses import replace
 from pathlib import Path
 
 from oss_desktop.engine.messages import OpenReplay
+from oss_desktop.history.questions import Question
 from oss_desktop.reports import audit, compose
 from oss_desktop.reports import overlay as overlays
 from oss_desktop.reports.comparison import comparison_blocks
 from oss_desktop.reports.document import Block, Chart, Reproduction, moment
 from oss_desktop.reports.findings import Anchor, Finding, Order, Selection, ordered
-from oss_desktop.reports.logbook import write_note
 from oss_desktop.reports.saving import write_report
 from oss_desktop.reports.study import Study
 from oss_desktop.sdk import HOUR_S, Progress, Refusal
+from oss_desktop.shell.replay.choices import ModelChoice
+from oss_desktop.shell.replay.models import model_file
 from oss_desktop.shell.workbench import loading
 from oss_desktop.shell.workbench.loading import rival_of, store_of, study_of
-from oss_desktop.shell.workbench.messages import PAGE_ROWS, Listed, ModelChoice, Opened, Source
+from oss_desktop.shell.workbench.messages import PAGE_ROWS, Listed, Opened, Source
+from oss_desktop.store.database import Store
 from oss_desktop.store.records import ADVICE, Record
 
 STATION = "Replay ‹heats›"  # no station of a plant file can have this name
 
 
-def open_source(source: Source, progress: Progress) -> Opened:
-    study, read = study_of(source, progress), loading.read(source)
-    chosen, models = loading.chosen_model(source, study.unit), loading.model_choices(source, study.unit)
-    if isinstance(chosen, Path):
-        models.setdefault(chosen, chosen.name)
-    model_file = None
-    if model := study.run.model:
-        (model_file := source.scratch / f"{model.id}.ossmodel").write_bytes(model.content)
+def warm_up(progress: Progress) -> None:
+    """Importing this module is the work, which is done while the user chooses what to open."""
+
+
+def open_source(source: Source, progress: Progress) -> Opened | Question:
+    try:
+        study, read = study_of(source, progress), loading.read(source)
+    except Question as question:
+        return question
+    model = model_file(study.run.model, source.scratch)
     return Opened(
         study.subject.name,
-        OpenReplay(STATION, study.unit.name, read.file, model_file, dict(study.subject.settings)),
-        chosen,
-        models,
+        read.note,
+        OpenReplay(STATION, study.unit.name, read.file, model, dict(study.subject.settings)),
+        loading.chosen_model(source, study.unit),
+        loading.model_choices(source, study.unit),
         tuple(compose.cautions(study, [study.run], study.findings)),
         tuple(sorted({finding.grade for finding in study.findings} - {""})),
         tuple(sorted({finding.outcome.label for finding in study.findings})),
@@ -59,8 +65,7 @@ def note(source: Source, finding: Finding, text: str, progress: Progress) -> Non
     study = study_of(source, progress)
     heat = study.heat_key(_current(study, finding))
     with store_of(source) as store:
-        write_note(store.journal, loading.read(source).owner, heat, finding.start, text)
-    loading.read_logbook(source, study)
+        study.logbook.write_note(store.journal, heat, finding.start, text)
 
 
 def overlay(
@@ -102,12 +107,12 @@ def advice_given(
 def evidence(source: Source, record: Record, progress: Progress) -> list[Block]:
     study = study_of(source, progress)
     with store_of(source) as store:
-        return audit.evidence(store, study.unit, _whole(source, record), study.history, study.zone)
+        return audit.evidence(store, study.unit, _whole(store, record), study.history, study.zone)
 
 
 def reproduction(source: Source, record: Record, progress: Progress) -> Reproduction:
     with store_of(source) as store:
-        return audit.reproduce(store, study_of(source, progress).unit, _whole(source, record), progress)
+        return audit.reproduce(store, study_of(source, progress).unit, _whole(store, record), progress)
 
 
 def report(
@@ -135,10 +140,8 @@ def _current(study: Study, finding: Finding) -> Finding:
     raise Refusal("The list is out of date. Press Refresh.")
 
 
-def _whole(source: Source, record: Record) -> Record:
-    with store_of(source) as store:
-        around = store.journal.records(record.station, ADVICE, record.time - 1, record.time, record.heat)
-    for found in around:
+def _whole(store: Store, record: Record) -> Record:
+    for found in store.journal.records(record.station, ADVICE, record.time - 1, record.time, record.heat):
         if found.key == record.key:
             return found
     raise Refusal("That advice is no longer in the journal. Press Refresh.")

@@ -42,7 +42,9 @@ class AuditTab(QWidget):
         journalled = bool(finding and source and source.station)
         self.table.empty = "No advice was journalled for it." if journalled else NO_JOURNAL
         if journalled and self.isVisible():
-            self._errands.ask("advice_given", finding, done=self._list)
+            self._errands.ask(
+                "advice_given", finding, done=lambda given: finding is self._finding and self._list(given)
+            )
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self._records:

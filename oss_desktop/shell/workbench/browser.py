@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
 
-from oss_desktop.reports.document import Block, counted, moment
+from oss_desktop.reports.document import Block, moment
 from oss_desktop.reports.findings import GOOD, MISSED, RESPONSES, Finding, Order, Selection, read_period
-from oss_desktop.sdk import Refusal
+from oss_desktop.sdk import Refusal, counted
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.workbench import fields
 from oss_desktop.shell.workbench.errands import Errands
@@ -87,6 +87,11 @@ class Browser(QWidget):
             _fill(self.outcome, "Any outcome", (MISSED, GOOD, *opened.outcomes))
             self.refresh()
 
+    def notify(self, text: str) -> None:
+        """In place of the list, while there is none."""
+        self.table.empty = text
+        self.table.viewport().update()
+
     def refresh(self) -> None:
         try:
             period = read_period(self.start.text(), self.end.text(), self._desk.plant.timezone)
@@ -141,7 +146,7 @@ class Browser(QWidget):
                 f"{theme.SHAPES['medium']} " * (f.outcome.good is False) + f.outcome.label,
                 f.response,
                 f.measured,
-                float(f"{f.error:.2g}"),
+                f.rough_error,
             )
             for f in listed.findings
         ]
@@ -176,11 +181,7 @@ class Browser(QWidget):
 
     def _explain(self) -> None:
         if finding := self.finding:
-            self._errands.ask(
-                "explanation",
-                finding,
-                done=partial(self._explained, finding),
-            )
+            self._errands.ask("explanation", finding, done=partial(self._explained, finding))
 
     def _explained(self, finding: Finding, blocks: list[Block]) -> None:
         if finding is self.finding:

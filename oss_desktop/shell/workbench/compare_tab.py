@@ -3,10 +3,12 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from oss_desktop.reports.document import Block
+from oss_desktop.shell.replay.boxes import ModelBox
+from oss_desktop.shell.replay.choices import NO_MODEL
 from oss_desktop.shell.workbench.browser import Browser
 from oss_desktop.shell.workbench.errands import Errands
 from oss_desktop.shell.workbench.messages import Opened
-from oss_desktop.shell.workbench.model_box import ModelBox
 from oss_desktop.shell.workbench.sheet import Sheet
 from oss_desktop.widgets import Label, Panel, column, row
 
@@ -24,7 +26,7 @@ class CompareTab(QWidget):
         browser.filtered.connect(self._compare)
 
     def show_source(self, opened: Opened | None) -> None:
-        self.rival.offer(opened.models if opened else {None: "No model"}, None)
+        self.rival.offer(opened.models if opened else {None: NO_MODEL}, None)
         self._compare()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -34,4 +36,7 @@ class CompareTab(QWidget):
         self.sheet.show_blocks(["Comparing…"] if self.rival.choice else ())
         if self.rival.choice and self.isVisible():
             selection = self._browser.selection
-            self._errands.ask("comparison", selection, self.rival.choice, done=self.sheet.show_blocks)
+            self._errands.ask("comparison", selection, self.rival.choice, done=self._compared)
+
+    def _compared(self, blocks: list[Block]) -> None:
+        self.sheet.show_blocks(blocks if self.rival.choice else ())

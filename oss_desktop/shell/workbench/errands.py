@@ -11,6 +11,8 @@ from oss_desktop.shell.job import Job
 from oss_desktop.shell.workbench.messages import Source
 
 Done = Callable[[Any], object]
+ANSWERS = "oss_desktop.shell.workbench.answers"
+WARM_UP = "warm_up"
 DEEDS = ("note", "report")
 
 
@@ -31,10 +33,15 @@ class Errands(QObject):
     def idle(self) -> bool:
         return not (self.job.running or self._waiting)
 
+    def warm_up(self) -> None:
+        if self.idle and not self.source:
+            self._running = WARM_UP
+            self.job.run(Lazy(f"{ANSWERS}:{WARM_UP}"), lambda _: self._next(), self._refused)
+
     def use(self, source: Source) -> None:
         self.source = source
         self._waiting[:] = [errand for errand in self._waiting if errand[0] in DEEDS]
-        if self.job.running and self._running not in DEEDS:
+        if self.job.running and self._running not in (*DEEDS, WARM_UP):
             self.job.close()
 
     def ask(self, name: str, *arguments: Any, done: Done) -> None:
@@ -51,7 +58,7 @@ class Errands(QObject):
     def _next(self) -> None:
         if self._waiting and not self.job.running:
             self._running, source, arguments, done = self._waiting.pop(0)
-            work = partial(Lazy(f"oss_desktop.shell.workbench.answers:{self._running}"), source, *arguments)
+            work = partial(Lazy(f"{ANSWERS}:{self._running}"), source, *arguments)
             self.job.run(work, partial(self._answered, self._running, done), self._refused)
 
     def _answered(self, name: str, done: Done, answer: Any) -> None:

@@ -19,19 +19,6 @@ HINT = "Try another action here, or change an input with Enter value (F7). Seeki
 AFTERMATH_S = 30 * MINUTE_S
 
 
-class _Pane(ReplayPane):
-    """Its slider spans one heat, since one for years of them could not be aimed."""
-
-    span = (0.0, 0.0)
-
-    def _show(self, snapshot: Snapshot) -> None:
-        if whole := snapshot.transport:
-            now = snapshot.scene.now
-            start, end = max(whole.start, min(self.span[0], now)), min(whole.end, max(self.span[1], now))
-            snapshot = replace(snapshot, transport=whole._replace(start=start, end=end))
-        super()._show(snapshot)
-
-
 class HeatReplay(QWidget):
     """The engine opens the history once, when this is first shown; each heat is then a seek."""
 
@@ -42,7 +29,7 @@ class HeatReplay(QWidget):
         self._finding: Finding | None = None
         self._reached: Finding | None = None
         self._units: dict[str, str | None] = {}
-        self.pane, self.result = _Pane(desk, EMPTY), Label(HINT, "muted")
+        self.pane, self.result = ReplayPane(desk, EMPTY), Label(HINT, "muted")
         self.result.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.action = fields.choice("Action")
         self.action.setMinimumWidth(150)

@@ -1,39 +1,35 @@
 """What passes between the Heats page and the process that does its work."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from oss_desktop.engine.messages import OpenReplay
 from oss_desktop.engine.site import Site
 from oss_desktop.reports.findings import Anchor, Finding
+from oss_desktop.shell.replay.choices import Choices, ModelChoice
 
-USUAL = "usual"
 PAGE_ROWS = 500
-
-ModelChoice = Path | str | None
-"""A file, an id in the registry, none, or USUAL: the station's own, and for files the demo model."""
 
 
 @dataclass(frozen=True)
 class Source:
-    """A station's journal for its last `days`, or else files. A new `reading` reads it afresh."""
+    """A station's journal for its last `days`, or else the chosen files. A new `reading` reads it afresh."""
 
     site: Site
     scratch: Path
     disabled_plugins: tuple[str, ...] = ()
     station: str = ""
     days: float = 7.0
-    files: tuple[Path, ...] = ()
-    unit: str = ""
-    model: ModelChoice = USUAL
+    choices: Choices = field(default_factory=Choices)
     reading: int = 0
 
 
 @dataclass(frozen=True)
 class Opened:
-    """What an indexed source offers. `models` has each choice's title."""
+    """What an indexed source offers. `note` says how plant files were read, and `models` has titles."""
 
     name: str
+    note: str
     replay: OpenReplay
     model: ModelChoice
     models: dict[ModelChoice, str]

@@ -9,20 +9,22 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
+from oss_desktop.history.questions import Question
 from oss_desktop.sdk import Refusal
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.job import JobBar
-from oss_desktop.shell.replay.page import KINDS
+from oss_desktop.shell.replay.boxes import ANSWER_ABOVE, AnswerBox, ModelBox, UnitBox
+from oss_desktop.shell.replay.choices import KINDS, Choices
 from oss_desktop.shell.workbench import fields
 from oss_desktop.shell.workbench.audit_tab import AuditTab
 from oss_desktop.shell.workbench.browser import Browser
 from oss_desktop.shell.workbench.compare_tab import CompareTab
 from oss_desktop.shell.workbench.errands import Errands
 from oss_desktop.shell.workbench.heat_replay import HeatReplay
-from oss_desktop.shell.workbench.messages import USUAL, Opened, Source
-from oss_desktop.shell.workbench.model_box import ModelBox
+from oss_desktop.shell.workbench.messages import Opened, Source
 from oss_desktop.shell.workbench.overlay_tab import OverlayTab
 from oss_desktop.widgets import Button, Label, ask_to_save, column, row, tip
 from oss_desktop.widgets.files import ask_to_open_several
@@ -46,7 +48,8 @@ class WorkbenchPage(QWidget):
         self._source = Source(desk.site, Path(self._scratch.name))
         self.opened: Opened | None = None
         self.station = fields.choice("Journal", "A station's journal")
-        self.period, self.unit = fields.choice("Period"), fields.choice("Unit")
+        self.period, self.unit = fields.choice("Period"), UnitBox(desk.plugins.units.values())
+        self.answer = AnswerBox()
         self.model, self.status = ModelBox("Model"), Label(role="muted", wrap=True)
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.browser, self.replay = Browser(desk, self.errands), HeatReplay(desk)
@@ -73,11 +76,11 @@ class WorkbenchPage(QWidget):
 
     def open_journal(self, station: str) -> None:
         self.station.setCurrentIndex(self.station.findData(station))
-        self._open(station=station, files=(), unit="", model=USUAL)
+        self._open(station=station, choices=Choices())
 
     def open_files(self, files: Sequence[Path]) -> None:
         self.station.setCurrentIndex(-1)
-        self._open(station="", files=tuple(files), unit=self.unit.currentData(), model=USUAL)
+        self._open(station="", choices=Choices(tuple(files), self.unit.currentData()))
 
     def write_report(self, kind: str, path: Path) -> None:
         about = self.browser.finding if kind == "heat" else self.browser.selection
@@ -90,12 +93,16 @@ class WorkbenchPage(QWidget):
         self.errands.close()
         self._scratch.cleanup()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self.errands.warm_up()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.replay.pane.put_away()
+
     def _bar(self) -> QWidget:
         self.period.addItems(list(PERIODS))
         self.period.setCurrentText("Last 7 days")
-        self.unit.addItem("Detect the unit", "")
-        for unit in self._desk.plugins.units.values():
-            self.unit.addItem(unit.title, unit.name)
         self._report, menu = Button("Report ▾", role="primary"), QMenu(self)
         for kind, title in REPORTS.items():
             formats = menu.addMenu(title)
@@ -105,7 +112,7 @@ class WorkbenchPage(QWidget):
         self._report.setMenu(menu)
         ask = partial(ask_to_open_several, self, "Open files to study", KINDS, self.open_files)
         files, refresh = Button("Open files…", ask, key="Ctrl+O"), Button("Refresh", self._refresh)
-        sources = (self.station, self.period, files, self.unit, refresh)
+        sources = (self.station, self.period, files, self.unit, self.answer, refresh)
         bar = QWidget()
         bar.setLayout(row(*sources, None, Label("Model"), self.model, self._report))
         bar.setContentsMargins(11, 5, 11, 0)
@@ -114,8 +121,9 @@ class WorkbenchPage(QWidget):
     def _connect(self) -> None:
         self.station.activated.connect(lambda: self.open_journal(self.station.currentData()))
         self.period.activated.connect(self._refresh)
-        self.unit.activated.connect(lambda: self.open_files(self._source.files))
-        self.model.chosen.connect(lambda: self._open(afresh=False, model=self.model.choice))
+        self.unit.activated.connect(lambda: self.open_files(self._source.choices.files))
+        self.answer.answered.connect(self._answered)
+        self.model.chosen.connect(self._model_chosen)
         self.browser.opened.connect(lambda: self.tabs.setCurrentWidget(self.replay))
         for tab in (self.replay, self.overlay, self.audit):
             self.browser.chosen.connect(tab.choose)
@@ -130,7 +138,7 @@ class WorkbenchPage(QWidget):
         """Quick answers come without a flicker of the progress bar."""
         self._progress.hide()
         self.status.show()
-        if running:
+        if running and self.errands.source:
             self._slow.start()
 
     def _show_progress(self) -> None:
@@ -146,32 +154,45 @@ class WorkbenchPage(QWidget):
     def _refresh(self) -> None:
         self._open()
 
+    def _model_chosen(self) -> None:
+        self._open(afresh=False, choices=replace(self._source.choices, model=self.model.choice))
+
+    def _answered(self, answer: tuple[Question, str]) -> None:
+        choices = self._source.choices
+        self._open(choices=replace(choices, answers=(*choices.answers, answer)))
+
     def _open(self, afresh: bool = True, **changes: Any) -> None:
-        unsafe = tuple(plugin.name for plugin in self._desk.plugin_states or () if plugin.state != "loaded")
         changes |= {"days": PERIODS[self.period.currentText()], "reading": self._source.reading + afresh}
-        self._source = replace(self._source, disabled_plugins=unsafe, **changes)
-        if self._source.station or self._source.files:
+        self._source = replace(self._source, disabled_plugins=self._desk.unloaded, **changes)
+        if self._source.station or self._source.choices.files:
             self.errands.use(self._source)
             self._show(None)
-            self.errands.ask("open_source", done=self._show)
+            self.errands.ask("open_source", done=self._arrived)
+
+    def _arrived(self, result: Opened | Question) -> None:
+        if isinstance(result, Question):
+            self.browser.notify(result.text + ANSWER_ABOVE)
+            self.answer.ask(result)
+        else:
+            self._show(result)
 
     def _show(self, opened: Opened | None) -> None:
         self.opened = opened
+        self.answer.hide()
         self.replay.use(opened.replay if opened else None)
         for tab in (self.overlay, self.compare, self.browser):
             tab.show_source(opened)
         for part in (self.browser, self._report):
             part.setEnabled(opened is not None)
-        self.period.setVisible(not self._source.files)
-        self.unit.setVisible(bool(self._source.files))
+        self.period.setVisible(not self._source.choices.files)
+        self.unit.setVisible(bool(self._source.choices.files))
         if opened:
             self.model.offer(opened.models, opened.model)
-            self._say(
-                "  ·  ".join((opened.name, *opened.cautions)), "warning" if opened.cautions else "muted"
-            )
+            said = filter(None, (opened.name, *opened.cautions, opened.note))
+            self._say("  ·  ".join(said), "warning" if opened.cautions else "muted")
         else:
             self._say("", "muted")
-            self.browser.table.empty = "Opening…" if self.errands.source else EMPTY
+            self.browser.notify("Opening…" if self.errands.source else EMPTY)
 
     def _say(self, text: str, role: str) -> None:
         self.status.say(text or " ", role)
@@ -184,5 +205,4 @@ class WorkbenchPage(QWidget):
     def _failed(self, cause: str) -> None:
         self._desk.notify(cause, problem=True)
         if not self.opened:
-            self.browser.table.empty = cause
-            self.browser.table.viewport().update()
+            self.browser.notify(cause)

@@ -3,9 +3,11 @@ from dataclasses import replace
 import dense_unit
 import pytest
 from plants import dense_history, dense_model
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 
 from oss_desktop.history.saving import write_history
 from oss_desktop.reports.audit import reproduce
+from oss_desktop.shell.turns import Turns
 from oss_desktop.store.database import Store
 from oss_desktop.store.records import ADVICE
 
@@ -22,7 +24,19 @@ def titles(sheet):
     return [getattr(block, "title", "") for block in sheet.blocks if not isinstance(block, str)]
 
 
-def test_from_a_file_to_replay_what_if_overlay_comparison_and_report(page, desk, wait, qtbot, tmp_path):
+def settled(page, window, wait):
+    """How many Qt objects the page has once it is left."""
+    wait(lambda: page.isVisible() and not any(turns.waiting for turns in page.findChildren(Turns)))
+    window.show_page("Plant")
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    return len(page.findChildren(QObject))
+
+
+def test_from_a_file_to_replay_what_if_overlay_comparison_and_report(
+    page, window, desk, wait, qtbot, tmp_path
+):
+    objects = settled(page, window, wait)
+    window.show_page("Heats")
     write_history(dense_history(40, seed=5), history := tmp_path / "heats.parquet")
     for method in ("default", "baseline"):
         (tmp_path / f"{method}.ossmodel").write_bytes(dense_model(method).content)
@@ -68,6 +82,26 @@ def test_from_a_file_to_replay_what_if_overlay_comparison_and_report(page, desk,
     page.write_report("heat", report := tmp_path / "heat.html")
     wait(report.exists)
     assert "Slag door stuck" in report.read_text(encoding="utf-8")
+
+    page.tabs.setCurrentWidget(page.replay)
+    assert settled(page, window, wait) == objects
+    window.show_page("Heats")
+    assert wait(lambda: page.replay.pane.page).header.pinned == worst.name
+
+
+def test_plant_files_open_once_the_unit_is_chosen_and_the_importer_is_answered(page, wait, tmp_path):
+    (file := tmp_path / "lab.csv").write_text(
+        "Date;Heat;Purity\n03/04/2025 10:00;A1;51,5\n03/04/2025 11:00;A2;58,0\n03/04/2025 12:00;A3;n/a\n"
+    )
+    page.open_files([file])
+    wait(lambda: "Choose the unit" in page.browser.table.empty)
+    page.unit.setCurrentIndex(page.unit.findData("dense"))
+    page.unit.activated.emit(page.unit.currentIndex())
+    wait(page.answer.isVisible)
+    page.answer.activated.emit(page.answer.findText("April", Qt.MatchFlag.MatchContains))
+    rows = wait(lambda: page.browser.table.rows)
+    assert sorted(row[:2] for row in rows)[:2] == [("A1", "2025-04-03 10:00"), ("A2", "2025-04-03 11:00")]
+    assert "Purity → purity" in page.status.toolTip()
 
 
 def test_live_advice_is_reproduced_from_the_journal_and_an_altered_record_is_not(page, site, wait):

@@ -1,0 +1,190 @@
+"""An engineer's work on the Heats and Replay pages, from click to result, while the demo plant runs."""
+
+import gc
+import os
+import random
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.measure import Result, command
+from oss_desktop.engine.client import Engine
+from oss_desktop.engine.site import Site
+from oss_desktop.history.saving import write_history
+from oss_desktop.sdk import Simulation, Unit
+from oss_desktop.shell.desk import Desk
+from oss_desktop.shell.event_loop import COLLECT_EVERY_MS, collect_garbage
+from oss_desktop.shell.replay.models import demo_model
+from oss_desktop.shell.replay.pane import ReplayPane
+from oss_desktop.shell.turns import Turns
+from oss_desktop.shell.window import Window
+from oss_desktop.training.twins import simulate
+
+SMALL = {"eaf": 40, "casob": 30, "ladle": 30, "bfgas": 1, "fecr": 15}
+BEAT_MS, PATIENCE_S = 5, 300
+OPEN, HTML = "open a history on Heats", "save a model report as .html"
+
+
+class Timing(NamedTuple):
+    """The stall is the longest wait of the GUI thread's timer, and `stall_cpu_ms` its longest turn."""
+
+    seconds: float
+    stall_ms: float
+    stall_cpu_ms: float
+
+
+Steps = Iterator[tuple[str, Timing]]
+
+
+class Engineer:
+    def __init__(self, window: Window) -> None:
+        self.window, self._problems = window, list[str]()
+        window.desk.notified.connect(lambda text, problem: problem and self._problems.append(text))
+
+    def timed(self, click: Callable[[], object], done: Callable[[], object]) -> Timing:
+        """Until it is `done`, and all of it has been drawn."""
+        loop, beats, turns = (
+            QEventLoop(),
+            [(time.perf_counter(), time.thread_time())],
+            self.window.findChildren,
+        )
+
+        def beat() -> None:
+            whole = done() and not any(each.waiting for each in turns(Turns))
+            if whole:
+                QApplication.processEvents()
+            beats.append((time.perf_counter(), time.thread_time()))
+            if whole or self._problems or beats[-1][0] > beats[0][0] + PATIENCE_S:
+                loop.quit()
+            else:
+                timer.start()
+
+        timer = QTimer(interval=BEAT_MS, singleShot=True, timerType=Qt.TimerType.PreciseTimer, timeout=beat)
+        click()
+        timer.start()
+        loop.exec()
+        if self._problems or not done():
+            raise RuntimeError(self._problems or f"{click} never finished")
+        return Timing(beats[-1][0] - beats[0][0], *(1000 * np.diff(beats, axis=0).max(axis=0)))
+
+    def visit(self, name: str) -> tuple[Any, Timing]:
+        timing = self.timed(partial(self.window.show_page, name), self.window.placeholder.isHidden)
+        return self.window.page(name), timing
+
+    def ask(self, page: Any, click: Callable[[], object]) -> Timing:
+        return self.timed(click, lambda: page.errands.idle)
+
+    def reach(self, pane: ReplayPane, click: Callable[[], object], moment: float | None = None) -> Timing:
+        def reached() -> bool:
+            last = pane.transport and pane.replay and self.window.desk.snapshots.get(pane.replay.station)
+            return bool(last and not last.stale and moment in (None, last.scene.now))
+
+        return self.timed(click, reached)
+
+    def study(self, file: Path, model: Path) -> Steps:
+        page, _ = self.visit("Heats")
+        browser, tab = page.browser, lambda name: partial(page.tabs.setCurrentWidget, getattr(page, name))
+        self.ask(page, tab("browser"))
+        yield OPEN, self.ask(page, partial(page.open_files, [file]))
+        yield "explain another heat", self.ask(page, partial(browser.table.select, 1))
+        yield "overlay it", self.ask(page, tab("overlay"))
+        yield "replay it", self.reach(page.replay.pane, tab("replay"), browser.finding.start)
+        self.ask(page, tab("compare"))
+        for suffix in ("html", "pdf", "xlsx"):
+            save = partial(page.write_report, "model", file.with_suffix(f".{suffix}"))
+            yield f"save a model report as .{suffix}", self.ask(page, save)
+        yield "compare with a second model", self.ask(page, partial(page.compare.rival.choose, model))
+
+    def replay(self, file: Path) -> Steps:
+        page, _ = self.visit("Replay")
+        pane = page.pane
+        yield "open a history on Replay", self.reach(pane, partial(page.open_files, [file]))
+        start, end = pane.transport.start, pane.transport.end
+        for name, share in (("seek to the middle", 0.5), ("seek back", 0.3)):
+            moment = start + share * (end - start)
+            yield name, self.reach(pane, partial(pane.seek, moment), moment)
+
+    def audit(self, station: str) -> Steps:
+        page, _ = self.visit("Heats")
+        self.ask(page, partial(page.tabs.setCurrentWidget, page.browser))
+        yield "open the demo's journal", self.ask(page, partial(page.open_journal, station))
+        self.ask(page, partial(page.tabs.setCurrentWidget, page.audit))
+        findings = page.browser.listed.findings
+        for row in sorted(range(len(findings)), key=lambda row: -findings[row].start):
+            page.browser.table.clearSelection()
+            timing = self.ask(page, partial(page.browser.table.select, row))
+            if page.audit.button.isEnabled():
+                yield "audit a heat", timing
+                yield "reproduce its advice", self.ask(page, page.audit.button.click)
+                return
+        raise RuntimeError(f"{station} has journalled no advice")
+
+
+def wall_seconds(*arguments: object) -> float:
+    start = time.perf_counter()
+    command(*arguments)
+    return time.perf_counter() - start
+
+
+def unit_results(engineer: Engineer, unit: Unit, station: str, folder: Path) -> Iterator[Result]:
+    size, model, timings = SMALL[unit.name], demo_model(unit.name), []
+    assert model is not None
+    for times in (1, 10):
+        history = simulate(unit, Simulation(unit.settings(), times * size, random.randrange(10**6)))
+        write_history(history, file := folder / f"{unit.name}-{times}.parquet")
+        timings.append({**dict(engineer.study(file, model)), **dict(engineer.replay(file))})
+    (small, large), audited = timings, dict(engineer.audit(station))
+    given = (unit.name, file, "--model", model)
+    peers = {OPEN: (wall_seconds("evaluate", *given), "`evaluate`")}
+    for name, timing in large.items():
+        what = f"{unit.name}, size {10 * size}: {name} ({small[name].seconds:.2g} s at size {size})"
+        yield Result(what, timing.seconds, "s", *peers.get(name, (None, "")))
+    whole, peer = (
+        large[OPEN].seconds + large[HTML].seconds,
+        wall_seconds("report", *given, "--out", folder / "r.html"),
+    )
+    yield Result(
+        f"{unit.name}, size {10 * size}: from the file to an HTML report", whole, "s", peer, "`report`"
+    )
+    yield from (Result(f"{unit.name}: {name}", timing.seconds, "s") for name, timing in audited.items())
+    name, worst = max((*small.items(), *large.items(), *audited.items()), key=lambda step: step[1].stall_ms)
+    yield stall(f"{unit.name}: longest stall, at “{name}”", worst)
+
+
+def stall(name: str, timing: Timing) -> Result:
+    return Result(f"{name} ({timing.stall_cpu_ms:.0f} ms of CPU)", timing.stall_ms, "ms", goal="at most 100")
+
+
+def run() -> Iterator[Result]:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    app = QApplication.instance() or QApplication([])
+    with tempfile.TemporaryDirectory() as folder:
+        site = Site.demo(Path(folder))
+        desk = Desk(site, Engine(site))
+        window = Window(desk)
+        engineer, stations = Engineer(window), desk.plant.stations
+        collector = QTimer(window, interval=COLLECT_EVERY_MS, timeout=collect_garbage)
+        try:
+            gc.disable()
+            gc.freeze()
+            collector.start()
+            window.resize(1366, 768)
+            engineer.timed(
+                window.show, lambda: sum(not s.stale for s in desk.snapshots.values()) == len(stations)
+            )
+            for page in ("Heats", "Replay"):
+                yield stall(f"First visit to {page}: longest stall", engineer.visit(page)[1])
+            for name in SMALL:
+                station = next(station for station, entry in stations.items() if entry.unit == name)
+                yield from unit_results(engineer, desk.unit(name), station, Path(folder))
+        finally:
+            window.close()
+            app.processEvents()
+            gc.enable()
