@@ -1,6 +1,5 @@
 """The `replay` command."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -23,6 +22,8 @@ def replay(
     settings: terminal.SettingsFile = None,
 ) -> None:
     """Write the advice that a model would have given, or watch it in the window."""
+    from pydantic_core import to_json
+
     from oss_desktop.history.asking import read_questions
     from oss_desktop.history.output import whole_file
     from oss_desktop.sdk import Station, to_iso
@@ -49,19 +50,18 @@ def replay(
         if ask
         else moments(unit, history)
     )
-    waiting: dict[int, str] = {}  # answers that came before their turn
+    waiting: dict[int, bytes] = {}  # answers that came before their turn
     written = 0
     with (
         whole_file(out) as temporary,
-        temporary.open("w", encoding="utf-8") as lines,
+        temporary.open("wb") as lines,
         terminal.progress_bar() as progress,
     ):
         for position, advice in answers(station, history, questions, progress):
             time, heat, _ = questions[position]
-            waiting[position] = json.dumps(
-                {"time": to_iso(time), "heat": heat, **advice.as_json()}, default=float
-            )
+            answer = {"time": to_iso(time), "heat": heat, **advice.as_json()}
+            waiting[position] = to_json(answer, ensure_ascii=True, fallback=float)
             while written in waiting:
-                print(waiting.pop(written), file=lines)
+                lines.write(waiting.pop(written) + b"\n")
                 written += 1
     print(f"Wrote {written:,} answers to {out}.")

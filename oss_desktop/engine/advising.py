@@ -44,13 +44,18 @@ class Advising:
         self._recent = Recent()
         self._heard: float | None = None
         self._logged = ""
-        self.forget_alarms()
-        if place.keeper:
+        self._alarms = Alarms(place.name, place.unit.alarms)
+        if place.keeper is None:  # an opened replay may start anywhere
+            self._alarms.jump()
+        else:
             journal = place.keeper.open_store().journal
             self._alarms.restore(journal.records(place.name, ALARM, until=feed.now, latest=ALARM_RECORDS))
 
-    def forget_alarms(self) -> None:
-        self._alarms, self._heard = Alarms(self._place.name, self._place.unit.alarms), None
+    def start_again(self) -> None:
+        """After a seek."""
+        self.service.start_again()
+        self._alarms.jump()
+        self._heard = None
 
     def take(self, batch: History) -> bool:
         """True while there is more to fold at once."""

@@ -1,5 +1,6 @@
 """A station's alarms, after ISA-18.2."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -43,6 +44,10 @@ class Alarms:
     @property
     def states(self) -> tuple[AlarmState, ...]:
         return tuple(self._states.values())
+
+    def jump(self) -> None:
+        """After a seek, how long a condition has held is not known, so what holds shows without its delay."""
+        self._states, self._over_since = {}, dict.fromkeys(self._alarms, -math.inf)
 
     def restore(self, records: Iterable[Record]) -> None:
         """Take on the states that the journal ends with."""

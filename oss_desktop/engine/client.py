@@ -7,6 +7,7 @@ import signal
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from multiprocessing.connection import Connection
@@ -25,16 +26,20 @@ RESTART_EVERY_S = 3.0
 
 
 class Engine:
-    """A plugin call that takes longer than `hang_s` counts as hung."""
+    """A plugin call that takes longer than `hang_s` counts as hung.
+
+    `on_news` is called, on another thread, whenever there is something to `poll`.
+    """
 
     def __init__(self, site: Site, hang_s: float = HANG_S) -> None:
         self.site = site
+        self.on_news: Callable[[], object] = lambda: None
         self._hang_s = hang_s
         self._frozen: frozenset[str] = frozenset()
         self._tickets = count(1)
         self._unanswered: set[int] = set()
         self._notices: list[Event] = []
-        self._line = _Line(site, self._frozen, hang_s)
+        self._line = self._new_line()
 
     @property
     def pid(self) -> int | None:
@@ -86,13 +91,19 @@ class Engine:
         doubt = "The engine restarted before it confirmed this. Check whether it was done."
         self._notices += [*replies, *(Reply(ticket, doubt) for ticket in sorted(lost))]
         self._unanswered = set()
-        self._line = _Line(self.site, self._frozen, self._hang_s)
+        self._line = self._new_line()
+
+    def _new_line(self) -> "_Line":
+        return _Line(self.site, self._frozen, self._hang_s, lambda: self.on_news())
 
 
 class _Line:
     """One life of the engine process, and the thread that reads from it."""
 
-    def __init__(self, site: Site, frozen: frozenset[str], hang_s: float) -> None:
+    def __init__(
+        self, site: Site, frozen: frozenset[str], hang_s: float, on_news: Callable[[], object]
+    ) -> None:
+        self._on_news = on_news
         context = multiprocessing.get_context("spawn")
         self.board = Board()
         self.pipe, theirs = context.Pipe()
@@ -127,6 +138,7 @@ class _Line:
                 self.heard_at = time.monotonic()
                 if message:
                     self._file(message)
+                    self._on_news()
 
     def _file(self, message: bytes) -> None:
         from oss_desktop.engine.messages import Notice, Snapshot

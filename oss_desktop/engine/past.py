@@ -95,7 +95,7 @@ class RecordedPast:
     def catch_up(self, station: Station, until: float) -> Iterator[History]:
         kept = self._checkpoints.get(_owner(station), [])
         if count := bisect.bisect_right(kept, until, key=lambda checkpoint: checkpoint.latest):
-            station.restore(kept[count - 1])
+            station.restore(kept[count - 1], self.history)
         for piece in pieces(self.history, station.latest, until):
             yield piece
             self.keep(station)
@@ -104,4 +104,4 @@ class RecordedPast:
         kept = self._checkpoints.setdefault(_owner(station), [])
         last = kept[-1].latest if kept else -math.inf
         if not self.altered and station.latest >= piece_end(self.history, piece_end(self.history, last)):
-            kept.append(station.checkpoint())
+            kept.append(station.checkpoint().without_tags())

@@ -180,8 +180,7 @@ class Worker(threading.Thread):
             case m.Seek() | m.Step() if isinstance(feed, Replay):
                 feed.seek(command.time if isinstance(command, m.Seek) else feed.neighbour(command.direction))
                 feed.play(feed.playing and isinstance(command, m.Seek), None)
-                advising.service.start_again()
-                advising.forget_alarms()
+                advising.start_again()
                 self._ticked = time.monotonic() - SHORTEST_TICK_S
             case _:
                 raise Refusal("Only a replay that runs on this PC can be moved.")

@@ -4,7 +4,7 @@ import sys
 import threading
 
 import shiboken6
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from oss_desktop.sdk import Advice, Display, Heat, Scene
@@ -21,6 +21,7 @@ def exercise_view(bench: Bench) -> None:
     try:
         view = bench.unit.view()
         view.resize(520, 300)
+        view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         view.show()
         for scene in _scenes(bench):
             view.show_scene(scene)

@@ -51,3 +51,10 @@ def test_a_restart_keeps_an_acknowledgement(raised):
     restarted = Alarms("a", [HOT])
     restarted.restore(raised.changes)
     assert run(restarted, (20, 1), (40, 1)) == ["acknowledged"]
+
+
+def test_after_a_seek_what_holds_shows_at_once_and_what_comes_later_waits(raised):
+    raised.jump()
+    assert run(raised, (5, 1)) == ["unacknowledged"]
+    raised.jump()
+    assert run(raised, (5, -1), (6, 1)) == []
