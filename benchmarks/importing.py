@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from benchmarks.measure import Result, cpu_seconds
+from oss_desktop.history.files import read_history
 from oss_desktop.history.importer import import_files
 from oss_desktop.history.mapping import FileMapping
 from oss_desktop.history.saving import write_import
@@ -64,6 +65,14 @@ def bare_read(path: Path, layout: str) -> None:
         pd.read_csv(path, parse_dates=["Time"], date_format=ISO, na_values=failures)
 
 
+def opened(path: Path, layout: str) -> None:
+    read_history(path)
+
+
+def bare_open(path: Path, layout: str) -> None:
+    pd.read_parquet(path)
+
+
 def _peak_bytes() -> int:
     if windows_peak := getattr(psutil.Process().memory_info(), "peak_wset", 0):
         return int(windows_peak)
@@ -89,6 +98,12 @@ def run() -> Iterator[Result]:
             (seconds, megabytes), (peer, _) = cost(imported, path, layout), cost(bare_read, path, layout)
             name = f"Import 10 million values, {layout}"
             yield Result(name, seconds, "s", peer, "pandas.read_csv", "at most 3 times")
+            if layout == "long, own times":
+                history = path.with_suffix(".parquet")
+                ours, peers = cost(opened, history, layout), cost(bare_open, history, layout)
+                for what, unit, own, other in zip(("time", "memory"), ("s", "MB"), ours, peers, strict=True):
+                    name = f"Open a long history of 10 million samples: {what}"
+                    yield Result(name, own, unit, other, "pandas.read_parquet")
             if layout == "wide":
                 write_export(path, layout, VALUES // 10)
                 tenth = cost(imported, path, layout)

@@ -86,9 +86,11 @@ def _check_outputs(files: list[Path], outputs: list[Path]) -> None:
 
 
 def _with_options(mapping: "FileMapping", answers: dict[str, str], roles: dict[str, str]) -> "FileMapping":
-    from oss_desktop.history.mapping import TableRule
+    from oss_desktop.history.mapping import FileMapping, TableRule
+    from oss_desktop.sdk import validated
 
-    mapping = mapping.changed(**{key: answer for key, answer in answers.items() if answer})
+    values = dict(mapping) | {key: answer for key, answer in answers.items() if answer}
+    mapping = validated(FileMapping, values, "The command's options")
     if given := {role: column for role, column in roles.items() if column}:
         everywhere = mapping.tables.get("*", TableRule()).model_copy(update=given)
         return mapping.changed(tables={**mapping.tables, "*": everywhere})
