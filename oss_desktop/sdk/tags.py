@@ -61,16 +61,6 @@ class Tags:
         """Times and values after `start` and up to `end`, in time order, as known at `now`."""
         return _settled(self.raw(name, start - CLOCK_SKEW_S), start, end)
 
-    def schedule(self, name: str) -> tuple[Floats, Floats]:
-        """Times and values of a schedule as issued by `now`: each issue replaces from its first point on."""
-        series = self.raw(name)
-        if not len(series.time):
-            return series.time, series.value
-        _, firsts, issue = np.unique(series.known_at, return_index=True, return_inverse=True)
-        begins = np.minimum.reduceat(series.time, firsts)
-        replaced_from = np.append(np.minimum.accumulate(begins[::-1])[::-1][1:], math.inf)
-        return _settled(series.take(series.time < replaced_from[issue]), -math.inf, math.inf)
-
     def at(self, names: Sequence[str], times: ArrayLike, max_age_s: float) -> Floats:
         """The latest value known at each time, a column for each tag; NaN if it is older than the limit."""
         ends = np.atleast_1d(np.asarray(times, float))

@@ -81,21 +81,6 @@ def test_between_and_names_match_a_naive_fold(seed):
         assert list(zip(time, value, strict=True)) == list(naive(tags, name, 1500, 6000, math.inf).items())
 
 
-@pytest.mark.parametrize("seed", range(15))
-def test_each_issue_of_a_schedule_replaces_from_its_first_point(seed):
-    random = np.random.default_rng(seed)
-    known_at = np.sort(random.integers(0, 6, 25)) * 100.0
-    time = known_at + random.integers(0, 12, 25) * 100.0
-    value = np.where(random.random(25) < 0.1, np.nan, random.normal(size=25))
-    tags = Tags({"plan": Series.of(time, value, known_at)}, SIGNALS).as_of(400)
-    plan = {}
-    for issued in np.unique(known_at[known_at <= 400]):
-        issue = dict(zip(time[known_at == issued], value[known_at == issued], strict=True))
-        plan = {t: v for t, v in plan.items() if t < min(issue)} | issue
-    expected = [point for point in sorted(plan.items()) if not math.isnan(point[1])]
-    assert list(zip(*tags.schedule("plan"), strict=True)) == expected
-
-
 def test_a_correction_applies_only_from_when_it_was_known():
     tags = Tags({"tag.a": Series.of([10, 10], [1, 2], [10, 30])}, SIGNALS)
     np.testing.assert_equal(tags.at(["tag.a"], [5, 20, 30, 200], 100)[:, 0], [np.nan, 1, 2, np.nan])
