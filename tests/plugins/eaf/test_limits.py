@@ -1,30 +1,8 @@
-import numpy as np
-import pytest
-
-from oss_desktop.sdk import Simulation, Station
-from oss_desktop.testing.damage import shuffled_and_repeated, spoiled
-from oss_desktop.training.twins import simulate
-
-METHODS = ("default", "paper", "baseline")
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_damaged_samples_never_bring_advice_past_a_hard_limit(unit, models, seed):
-    random, station = np.random.default_rng(seed), Station(unit, models[METHODS[seed % 3]])
-    clean = simulate(unit, Simulation(unit.settings(), 8, seed=seed))
-    history = shuffled_and_repeated(spoiled(clean, random, random.uniform(0.01, 0.08)), random)
-    doses = 0
-    for now in np.unique(history.rows.known_at).tolist():
-        news = history.between(station.latest, now)
-        station.update(news)
-        for name in set(news.rows.heat):
-            advice = station.advise(name, now)
-            station.display(name, now, advice)
-            assert advice.action or (advice.abstained and "impossible" not in advice.abstained)
-            if advice.action and advice.action.name in unit.doses:
-                doses += 1
-                assert_within_limits(station.heat(name), advice)
-    assert doses
+def test_damaged_samples_never_bring_advice_past_a_hard_limit(doses_on_damaged_heats):
+    doses = [dose for seed in range(6) for dose in doses_on_damaged_heats(seed, 8)]
+    assert len(doses) > 20
+    for heat, advice in doses:
+        assert_within_limits(heat, advice)
 
 
 def assert_within_limits(heat, advice):
