@@ -56,8 +56,10 @@ class Channel:
     def failing(self, rows: NDArray[np.bool_], reason: str, report: Report) -> "Channel":
         if not rows.any():
             return self
-        report.add(Fate.BAD, reason, self.file, self.lines[rows & (self.quality != Quality.BAD)], self.name)
-        return replace(self, quality=np.where(rows, np.uint8(Quality.BAD), self.quality))
+        index, quality = np.flatnonzero(rows), self.quality.copy()
+        report.add(Fate.BAD, reason, self.file, self.lines[index[quality[index] != Quality.BAD]], self.name)
+        quality[index] = Quality.BAD
+        return replace(self, quality=quality)
 
     def as_written(self) -> Texts:
         if self.text is not None and self.cells is None:

@@ -77,7 +77,7 @@ def sample(cells: Cells) -> Cells:
 
 
 def mask(flags: Cells) -> NDArray[np.bool_]:
-    return flags.fill_null(False).to_numpy(zero_copy_only=False)
+    return (flags.fill_null(False) if flags.null_count else flags).to_numpy(zero_copy_only=False)
 
 
 def marks_in(columns: Iterable[Cells]) -> set[str]:
@@ -181,7 +181,7 @@ def _read_each(cells: Cells, mark: str) -> Numbers:
     if not len(cells):
         return _cast(cells)
     value, kind, unit = plain_numbers(_pointed(cells, mark))
-    if kind.any() and len(odd := np.flatnonzero((kind == Cell.EMPTY) & mask(cells.is_valid()))):
+    if kind.any() and len(odd := np.flatnonzero((kind == Cell.EMPTY.value) & mask(cells.is_valid()))):
         codes, texts = distinct(cells.take(odd))
         read = [
             (SWITCHES[text.lower()], Cell.WORD, "") if text.lower() in SWITCHES else read_number(text, mark)

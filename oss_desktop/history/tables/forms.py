@@ -18,7 +18,7 @@ from oss_desktop.sdk import Quality, Refusal
 def formed(channel: Channel, read: Numbers, report: Report, units: Texts | None = None) -> Channel:
     """Text in a column of numbers is a failed measurement, except in a history, where it stays text."""
     kind = read.kind[channel.rows] if read.kind.any() else np.zeros(len(channel), np.uint8)
-    number, word = kind == Cell.NUMBER, kind == Cell.WORD
+    number, empty, _, failed, word = (kind == cell.value for cell in Cell)
     for verdict, fate in ((Quality.BAD, Fate.BAD), (Quality.UNCERTAIN, Fate.DOUBTFUL)):
         lines = channel.lines[channel.quality == verdict.value]
         report.add(fate, f"the file says {verdict.name.lower()}", channel.file, lines, channel.name)
@@ -27,20 +27,18 @@ def formed(channel: Channel, read: Numbers, report: Report, units: Texts | None 
         channel = replace(channel, form="text", text=channel.as_written())
         if channel.verbatim:
             return channel
-        return channel.failing(kind == Cell.FAILED, "a failure in place of a text", report).take(
-            kind != Cell.EMPTY
-        )
+        return channel.failing(failed, "a failure in place of a text", report).take(~empty)
     if channel.verbatim and (word.any() or channel.text is not None):
         given = "" if channel.text is None else channel.text
         channel = replace(channel, text=np.where(word, channel.as_written(), given))
         channel, word = replace(channel, value=np.where(word, np.nan, channel.value)), word & False
     elif word.any() and not switch:
         channel = replace(channel, value=np.where(word, np.nan, channel.value))
-    failed = (kind == Cell.FAILED) | (word & (not switch))
+    failed = failed if switch else failed | word
     if failed.any():
         example = channel.take(np.flatnonzero(failed)[:1]).as_written()[0][:30]
         channel = channel.failing(failed, f"not a number, such as {example!r}", report)
-    empty = (kind == Cell.EMPTY) & (channel.quality != Quality.BAD)
+    empty &= channel.quality != Quality.BAD.value
     empty = empty if channel.text is None else empty & (channel.text == "")
     report.add(Fate.DOUBTFUL, "empty: a failed measurement", channel.file, channel.lines[empty], channel.name)
     return _in_one_unit(channel, read.unit if units is None else units)
