@@ -91,12 +91,12 @@ def _journal(
     plant: "Plant", home: Path, station: str, period: "Selection"
 ) -> tuple["Subject", "Model | None"]:
     """The journal around the period, and the station's own model."""
-    from oss_desktop.cli.journal import _existing
+    from oss_desktop.cli.journal import existing_store
     from oss_desktop.reports.stations import journal_subject, serving
     from oss_desktop.sdk import DAY_S
 
     unit = terminal.find_unit(plant.station(station).unit)
-    with _existing(plant.database, home) as store:
+    with existing_store(plant.database, home) as store:
         since, until = period.start - PEER_DAYS * DAY_S, period.end + DAY_S  # results come late
         model = serving(store, station)
         subject = journal_subject(store, plant, unit, station, since, until)

@@ -36,6 +36,7 @@ from oss_desktop.sdk import (
 from oss_desktop.sdk.digits import number
 
 MOST_STEPS = 60
+NO_BREAK = "\N{NO-BREAK SPACE}"
 MOST_MARKS = 40
 MOST_SAMPLES_A_STEP = 8
 DRAWN: dict[str, Style] = {"measured": "line", "reading": "points", "estimate": "estimate"}
@@ -59,10 +60,9 @@ def verdict_on(study: Study, finding: Finding) -> str:
         what = study.unit.trends[0].title.lower()
         several = sum(one.check.name == study.main for one in review.checked) > 1
         lead = f"The model's largest error in {what} was at {when}: it" if several else f"At {when} the model"
-        said.append(
-            f"{lead} gave {spelled_prediction(prediction)}{f' for {what}' * (not several)}, "
-            f"and {number(worst.check.measured)} was measured, {inside} its 90% interval."
-        )
+        given = spelled_prediction(prediction).replace(" ", NO_BREAK) + f" for {what}" * (not several)
+        measured = number(worst.check.measured)
+        said.append(f"{lead} gave {given}, and {measured} was measured, {inside} its 90% interval.")
     if finding.accepted:
         said.append(f"The operator accepted advice {counted(finding.accepted, 'time')}.")
     if finding.overrides:
@@ -125,7 +125,7 @@ def _chart(study: Study, review: Review, trend: Trend, known: Known, display: Di
         trend.title,
         "",
         titled(trend.title, trend.unit),
-        tuple(trace for trace in traces if np.isfinite(trace.y).any()),
+        tuple(trace for trace in traces if np.isfinite(trace.y).sum() > (trace.style == "estimate")),
         note=";  ".join(f"{count}: {', '.join(labels)}" for count, labels in enumerate(marks.values(), 1)),
         zone=study.zone,
         target=next(((t.low, t.high) for t in display.targets if t.name == trend.name), None),

@@ -4,12 +4,16 @@ import json
 import math
 from collections.abc import Iterator, Mapping
 from datetime import tzinfo
+from functools import partial
 from typing import Any
 
 from oss_desktop.engine import curves
 from oss_desktop.reports.document import Block, Reproduction, moment, spelled_prediction
+from oss_desktop.reports.findings import Finding
 from oss_desktop.reports.runs import model_version
+from oss_desktop.reports.study import Study
 from oss_desktop.sdk import (
+    HOUR_S,
     TRUTH,
     Action,
     History,
@@ -26,11 +30,23 @@ from oss_desktop.sdk import (
 )
 from oss_desktop.sdk.heats import FORGOTTEN_AFTER_S
 from oss_desktop.store.database import Store
-from oss_desktop.store.records import SETTINGS, Record
+from oss_desktop.store.records import ADVICE, SETTINGS, Record
 
 TOLERANCE = 1e-9  # another processor may round differently
 MOST_DIFFERENCES = 20
 SECONDS = "%Y-%m-%d %H:%M:%S"
+
+
+def advice_on(store: Store, station: str, study: Study, finding: Finding) -> list[Record]:
+    """With what a continuous unit said since the heat before; and after it too, if it is the latest."""
+    given = partial(store.journal.records, station, ADVICE)
+    if not study.unit.has_heats:
+        return given(finding.start, finding.end, "")
+    records = given(finding.start - HOUR_S, finding.end + HOUR_S, finding.name)
+    if study.unit.continuous:
+        since = study.findings[finding.place - 1].start if finding.place else study.subject.since
+        records += given(since, math.inf if finding is study.findings[-1] else finding.start, "")
+    return sorted(records, key=lambda record: record.time)
 
 
 def gist(record: Record) -> tuple[str, str]:
@@ -46,6 +62,7 @@ def gist(record: Record) -> tuple[str, str]:
 def evidence(store: Store, unit: Unit, record: Record, history: History, zone: tzinfo) -> list[Block]:
     """The advice, the model, the settings, and the heat's samples and the latest tags as known then."""
     body, model = record.body, store.models.get(record.body["model"])
+    began = body.get("learned_after", 0)
     facts = (
         ("Given", moment(record.time, zone, SECONDS) + ", in shadow: no operator saw it" * body["shadow"]),
         *zip(("Advice", "Prediction"), gist(record), strict=True),
@@ -53,6 +70,8 @@ def evidence(store: Store, unit: Unit, record: Record, history: History, zone: t
         *(("Warning", warning) for warning in body["warnings"]),
         ("Model", model_version(model)),
         ("Settings", body["settings"]),
+        *[("Learned from", f"{moment(began, zone)} on; the journal before was still being read")]
+        * (began > 0),
     )
     past = history.between(record.time - max(unit.memory_s, FORGOTTEN_AFTER_S), record.time)
     own = past.rows.take(past.rows.heat == record.heat).samples()
@@ -72,10 +91,12 @@ def evidence(store: Store, unit: Unit, record: Record, history: History, zone: t
 
 
 def reproduce(store: Store, unit: Unit, record: Record, progress: Progress = quietly) -> Reproduction:
-    """Folds the journal from its first sample, so that no checkpoint is taken on trust."""
+    """Folds the journal from the first sample that the model had, so that no checkpoint is taken on trust."""
     station = Station(unit, store.models.get(record.body["model"]), _settings(store, record), tolerant=True)
     start = math.inf
-    for stretch in store.journal.stretches(record.station, until=record.time):
+    for stretch in store.journal.stretches(
+        record.station, record.body.get("learned_after", -math.inf), record.time
+    ):
         station.update(stretch)
         start = min(start, stretch.start)
         progress((station.latest - start) / (record.time - start + 1) if stretch else 0.0, "Reproducing")

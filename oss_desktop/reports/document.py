@@ -10,7 +10,7 @@ from oss_desktop.sdk import Figure, Floats, Prediction, Table
 from oss_desktop.widgets.words import with_interval
 
 Cell = str | int | float
-Style = Literal["line", "points", "joined", "estimate", "predicted", "envelope"]
+Style = Literal["line", "points", "background", "joined", "estimate", "predicted", "envelope"]
 
 
 @dataclass(frozen=True, eq=False)

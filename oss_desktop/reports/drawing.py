@@ -20,18 +20,18 @@ from oss_desktop.widgets import FigureView, ThemedPlot, theme
 WIDTH_PX = 700
 HEIGHT_PX = 230
 SHARPNESS = 2
+DOT_PX = {"predicted": 8, "points": 7, "background": 5}
 
 Drawn = Chart | Plot | Bars | HeatMap
 
 
 class ChartPlot(ThemedPlot):
-    """Its legend is below the plot, where it hides nothing."""
-
     def __init__(self, chart: Chart) -> None:
         super().__init__(chart.x_label, chart.y_label, chart.zone)
         self.chart = chart
-        self._key = pg.LegendItem(colCount=5, frame=False, verSpacing=-6, horSpacing=2, labelTextSize="8pt")
-        self.plotItem.layout.addItem(self._key, 4, 1, Qt.AlignmentFlag.AlignHCenter)
+        self.add_legend()
+        self._key = self.plotItem.legend
+        self._key.setLabelTextSize("8pt")
         self.restyled.connect(self._draw)
         self._draw()
 
@@ -39,7 +39,6 @@ class ChartPlot(ThemedPlot):
         colours, chart = theme.colours(), self.chart
         self.plotItem.clear()
         self._key.clear()
-        self._key.setLabelTextColor(colours.text)
         if chart.target:
             self._target(*chart.target)
         for index, x in enumerate(chart.marks):
@@ -50,6 +49,7 @@ class ChartPlot(ThemedPlot):
             self.plotItem.addItem(mark)
         plain = cycle((colours.series[0], *colours.series[2:]))
         fixed = {"envelope": colours.equipment, "estimate": colours.series[4], "predicted": colours.accent}
+        fixed["background"] = colours.equipment
         for trace in chart.traces:
             self._trace(trace, fixed.get(trace.style) or next(plain))
         self.plotItem.getViewBox().setDefaultPadding(0.05)
@@ -64,10 +64,8 @@ class ChartPlot(ThemedPlot):
 
     def _trace(self, trace: Trace, colour: QColor) -> None:
         x, y = np.asarray(trace.x, float), np.asarray(trace.y, float)
-        dotted, lined = (
-            trace.style in ("points", "predicted", "joined"),
-            trace.style not in ("points", "predicted"),
-        )
+        lined = trace.style not in ("points", "background", "predicted")
+        dotted = not lined or trace.style == "joined"
         if trace.low is not None and trace.high is not None:
             kept = np.isfinite(trace.low + trace.high)
             at, low, high = x[kept], trace.low[kept], trace.high[kept]
@@ -80,19 +78,18 @@ class ChartPlot(ThemedPlot):
                 self.plotItem.addItem(bars)
         dash = Qt.PenStyle.DashLine if trace.style == "envelope" else Qt.PenStyle.SolidLine
         crowded = len(x) > 200
-        item = self.plotItem.plot(
+        self.plotItem.plot(
             x,
             y,
-            name=html.escape(trace.label),
+            name=html.escape(trace.label[:60]),
             pen=pg.mkPen(colour, style=dash, width=2 if len(x) < 1000 else 1) if lined else None,
             symbol=("d" if trace.style == "predicted" else "o") if dotted else None,
-            symbolSize=3 if crowded else 8 if trace.style == "predicted" else 6,
+            symbolSize=3 if crowded else DOT_PX.get(trace.style, 6),
             symbolPen=None,
             symbolBrush=theme.faded(colour, 0.5 if crowded else 1),
             connect="finite",
             antialias=len(x) < 5000,
         )
-        self._key.addItem(item, html.escape(trace.label[:40]))
 
 
 @cache

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from oss_desktop.reports.document import Chart, Trace, titled
+from oss_desktop.reports.document import Chart, Style, Trace, titled
 from oss_desktop.reports.findings import Anchor, Finding
-from oss_desktop.reports.peers import ENVELOPE, FEWEST_PEERS, lead_up, peers_of
+from oss_desktop.reports.peers import ENVELOPE, FEWEST_PEERS, Peers, lead_up, peers_of
 from oss_desktop.reports.study import Study
 from oss_desktop.sdk import MINUTE_S, Floats, Kind, Review, Signal
 
@@ -40,6 +40,9 @@ def overlay(study: Study, findings: Sequence[Finding], name: str, anchor: Anchor
     """The envelope is of the first finding's peers. Doses are shown as running totals."""
     signal = study.unit.signals.find(name) or Signal(name, name, Kind.READING)
     peers, word = peers_of(study, findings[0]), study.unit.heat_word
+    counts = [len(study.run.reviews[f.place].heat.all(name)) for f in (*findings, *peers.findings)]
+    if signal.kind is Kind.READING and any(counts) and sum(count > 1 for count in counts) < len(counts) / 5:
+        return _heat_by_heat(study, findings, peers, name, signal)
     courses = {f.place: _course(study, f, name, signal, anchor) for f in (*findings, *peers.findings)}
     own = [(f"{word.capitalize()} {f.name}", course) for f in findings if (course := courses[f.place])]
     theirs = [course for finding in peers.findings if (course := courses[finding.place])]
@@ -58,6 +61,24 @@ def overlay(study: Study, findings: Sequence[Finding], name: str, anchor: Anchor
     return Chart(
         f"{label} against the usual course", x_label, titled(label, signal.unit), tuple(traces), note
     )
+
+
+def _heat_by_heat(
+    study: Study, findings: Sequence[Finding], peers: Peers, name: str, signal: Signal
+) -> Chart:
+    """A signal that is read once a heat has no course, so it is drawn at each heat's own time."""
+
+    def points(label: str, heats: Sequence[Finding], style: Style = "points") -> Trace:
+        samples = [sample for f in heats for sample in study.run.reviews[f.place].heat.all(name)]
+        time, value = np.array([(s.time, s.value) for s in samples]).reshape(-1, 2).T
+        return Trace(label, time, value, style=style)
+
+    word, label = study.unit.heat_word, signal.label(name)
+    traces = [points("Usual", peers.findings, "background")]
+    traces += [points(f"{word.capitalize()} {finding.name}", [finding]) for finding in findings]
+    note = f"It is read once a {word}. The grey points are {peers.description}."
+    drawn = tuple(trace for trace in traces if len(trace.x))
+    return Chart(f"{label}, {word} by {word}", "", titled(label, signal.unit), drawn, note, study.zone)
 
 
 def _course(

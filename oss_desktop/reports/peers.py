@@ -42,6 +42,8 @@ def peers_of(study: Study, finding: Finding) -> Peers:
 
 def differences(study: Study, finding: Finding) -> Table | str:
     """The figures in which the heat lies furthest outside the range of its peers."""
+    if study.is_unfinished(finding):
+        return f"The {study.unit.heat_word} was still under way where the data ends."
     peers = peers_of(study, finding)
     reviews = [study.run.reviews[one.place] for one in (finding, *peers.findings)]
     ranked = []

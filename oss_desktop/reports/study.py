@@ -99,6 +99,11 @@ class Study:
         """The heat's id. Unlike its name, a shift's is the same in every time zone."""
         return self._reviews[finding.place].heat.id
 
+    def is_unfinished(self, finding: Finding) -> bool:
+        heat = self._reviews[finding.place].heat
+        unjudged = heat.ended is None and finding.outcome.good is None
+        return self.unit.has_heats and unjudged and self.unit.on_screen(heat, self.history.end)
+
     def samples_of(self, review: Review) -> tuple[Sample, ...]:
         """A heat's samples; or what operators did during a shift."""
         if self.unit.has_heats:

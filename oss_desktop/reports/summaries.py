@@ -87,12 +87,12 @@ def error_chart(study: Study, runs: Sequence[Run], findings: Sequence[Finding]) 
     """Each model's mean error in the main figure, over up to 40 stretches of heats."""
     size, traces = math.ceil(len(findings) / 40), []
     stretches = [findings[first : first + size] for first in range(0, len(findings), size)]
-    for run in runs:
+    for letter, run in zip("AB", runs, strict=False):
         scores = ((s[0].start, scoring.scores(checked_in(run, s))) for s in stretches)
         points = [(time, score.mae) for time, its in scores for score in its if score.name == study.main]
         if points:
             time, error = np.array(points).T
-            traces.append(Trace(run.name, time, error, style="joined"))
+            traces.append(Trace(f"{letter}: " * (len(runs) > 1) + run.name, time, error, style="joined"))
     trend = study.unit.trends[0]
     note = f"Each point is the mean absolute error over {counted(size, study.unit.heat_word)}."
     y_label = titled("Mean error", trend.unit)

@@ -15,6 +15,7 @@ from typer.testing import CliRunner
 from oss_desktop.cli.report import app
 from oss_desktop.history.saving import write_history
 from oss_desktop.reports import compose, pdf
+from oss_desktop.reports.audit import advice_on
 from oss_desktop.reports.document import Report, Section
 from oss_desktop.reports.findings import (
     MISSED,
@@ -32,7 +33,7 @@ from oss_desktop.reports.study import Study
 from oss_desktop.sdk import History, Prediction, Refusal, Sample, Station, Table
 from oss_desktop.store import blocks
 from oss_desktop.store.database import Store
-from oss_desktop.store.records import ALARM, SAMPLES, Record
+from oss_desktop.store.records import ADVICE, ALARM, SAMPLES, Record
 
 AWKWARD = ["<b>big</b> & <script>x</script>", "=1+1", "{=SUM(A1)}", "<r>plain</r>"]
 
@@ -130,6 +131,25 @@ def test_an_overlay_is_aligned_on_the_event_inside_the_good_heats_band(study_wit
     usual, own = overlay(study, [study.findings[59]], "flux", Anchor("flux")).traces
     assert (own.x[0], own.x[-1], own.y[-1]) == (-9, 0, 50)
     assert usual.high.max() == 10
+
+
+def test_a_signal_that_is_read_once_a_heat_is_overlaid_heat_by_heat(study_with):
+    study = study_with()
+    chosen = next(finding for finding in study.findings if not finding.outcome.good)
+    usual, own = overlay(study, [chosen], "purity").traces
+    assert own.y.tolist() == [chosen.measured]
+    assert sorted(usual.y) == sorted(f.measured for f in study.findings if f.outcome.good)
+
+
+def test_advice_given_between_heats_is_audited_with_the_heat_that_followed(study_with, tmp_path):
+    subject = study_with().subject
+    study = Study(replace(subject, unit=replace(subject.unit, continuous=True)), None)
+    first, second, last = (study.findings[place] for place in (0, 1, -1))
+    said = [(first.end + 1, ""), (second.start + 1, second.name), (last.end + 1, "")]
+    with Store.open(None, tmp_path) as store:
+        store.journal.append([Record("one", ADVICE, time, {}, heat) for time, heat in said])
+        found = [[(r.time, r.heat) for r in advice_on(store, "one", study, f)] for f in (first, second, last)]
+    assert found == [[], said[:2], said[2:]]
 
 
 def test_the_paired_difference_shows_the_baseline_to_be_worse(study_with):

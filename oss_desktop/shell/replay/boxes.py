@@ -11,6 +11,7 @@ from oss_desktop.sdk import Unit
 from oss_desktop.shell.replay.choices import NO_MODEL, ModelChoice
 from oss_desktop.widgets import ask_to_open
 
+DETECT = "Detect the unit"
 ANSWER_ABOVE = "\nChoose the answer above."
 
 
@@ -18,9 +19,13 @@ class UnitBox(QComboBox):
     def __init__(self, units: Iterable[Unit]) -> None:
         super().__init__()
         self.setAccessibleName("Unit")
-        self.addItem("Detect the unit", "")
+        self.addItem(DETECT, "")
         for unit in units:
             self.addItem(unit.title, unit.name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+
+    def show_detected(self, unit: Unit | None) -> None:
+        self.setItemText(0, f"Detected: {unit.title}" if unit and not self.currentData() else DETECT)
 
 
 class ModelBox(QComboBox):

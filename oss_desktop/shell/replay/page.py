@@ -97,6 +97,7 @@ class ReplayPage(QWidget):
         self.choices, desk = replace(self.choices, **changes), self._desk
         self._show_choices()
         self.answer.hide()
+        self.unit.show_detected(None)
         if self.choices.files:
             self.pane.close_replay("Reading the files…")
             self.note.setText("")
@@ -119,6 +120,7 @@ class ReplayPage(QWidget):
         self.note.setToolTip(tip(note.replace("; ", "\n")))
         if replay.model is None:
             self.model.setCurrentText(NO_MODEL)  # the demo plant has none for an integrator's unit
+        self.unit.show_detected(self._desk.unit(replay.unit))
         self.pane.open(replay)
 
     def _unit_chosen(self) -> None:

@@ -76,11 +76,11 @@ def _signals_of(path: Path) -> list[str]:
 
 
 def _unit(chosen: str, names: Sequence[str], plugins: Plugins) -> Unit:
-    """The unit that was chosen, or else the only one that fits the history's signals best."""
+    """The unit that was chosen, or else the one that knows most of the signals. A family counts once."""
     if chosen:
         return plugins.unit(chosen)
     fits = {
-        unit: len({signal.name for name in names if (signal := unit.signals.find(name))})
+        unit: len({name.partition(".")[0] for name in names if unit.signals.find(name)})
         for unit in plugins.units.values()
     }
     best = [unit for unit, fit in fits.items() if fit == max(fits.values()) > 0]

@@ -10,10 +10,10 @@ from oss_desktop.reports import audit, compose
 from oss_desktop.reports import overlay as overlays
 from oss_desktop.reports.comparison import comparison_blocks
 from oss_desktop.reports.document import Block, Chart, Reproduction, moment
-from oss_desktop.reports.findings import Anchor, Finding, Order, Selection, ordered
+from oss_desktop.reports.findings import UNANSWERED, Anchor, Finding, Order, Selection, ordered
 from oss_desktop.reports.saving import write_report
 from oss_desktop.reports.study import Study
-from oss_desktop.sdk import HOUR_S, Progress, Refusal
+from oss_desktop.sdk import Progress, Refusal
 from oss_desktop.shell.replay.choices import ModelChoice
 from oss_desktop.shell.replay.models import model_file
 from oss_desktop.shell.workbench import loading
@@ -44,6 +44,8 @@ def open_source(source: Source, progress: Progress) -> Opened | Question:
         tuple(compose.cautions(study, [study.run], study.findings)),
         tuple(sorted({finding.grade for finding in study.findings} - {""})),
         tuple(sorted({finding.outcome.label for finding in study.findings})),
+        all(sum(one.check.name == study.main for one in review.checked) < 2 for review in study.run.reviews),
+        any(finding.response != UNANSWERED for finding in study.findings),
         overlays.signal_choices(study),
         overlays.anchor_choices(study),
     )
@@ -86,11 +88,8 @@ def advice_given(
 ) -> list[tuple[Record, tuple[str, ...]]]:
     """Each record, without its long body, beside its row in the list."""
     study = study_of(source, progress)
-    heat, slack = (finding.name, HOUR_S) if study.unit.has_heats else ("", 0.0)
     with store_of(source) as store:
-        records = store.journal.records(
-            source.station, ADVICE, finding.start - slack, finding.end + slack, heat
-        )
+        records = audit.advice_on(store, source.station, study, _current(study, finding))
     return [
         (
             replace(record, body={}),

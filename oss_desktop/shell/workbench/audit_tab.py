@@ -29,16 +29,18 @@ class AuditTab(QWidget):
         head = row(self.button, self.verdict)
         head.setStretch(1, 1)
         halves = QSplitter(childrenCollapsible=False, handleWidth=8)
-        halves.addWidget(Panel("Journalled advice", self.table))
+        self._title = Label(role="heading")
+        halves.addWidget(Panel("", self._title, self.table))
         halves.addWidget(Panel("", head, self.sheet))
         halves.setSizes([5000, 5000])
         self.setLayout(column(halves, margin=12))
         self.table.chosen.connect(self._examine)
-        self._list([])
+        self.choose(None)
 
     def choose(self, finding: Finding | None) -> None:
         self._finding, source = finding, self._errands.source
         self._list([])
+        self._title.setText(f"Advice journalled for {finding.name[:40]}" if finding else "Journalled advice")
         journalled = bool(finding and source and source.station)
         self.table.empty = "No advice was journalled for it." if journalled else NO_JOURNAL
         if journalled and self.isVisible():

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
 
-from oss_desktop.reports.document import Block, moment
+from oss_desktop.reports.document import Block, moment, titled
 from oss_desktop.reports.findings import GOOD, MISSED, RESPONSES, Finding, Order, Selection, read_period
 from oss_desktop.sdk import Refusal, counted
 from oss_desktop.shell.desk import Desk
@@ -25,6 +25,7 @@ COLUMNS: dict[Order, str] = {
     "error": "Error",
 }
 ORDERS: dict[Order, str] = {"worst": "Worst first", **{k: f"By {v.lower()}" for k, v in COLUMNS.items()}}
+WIDEST_PX = 220
 TYPING_MS = 250
 
 
@@ -46,6 +47,8 @@ class Browser(QWidget):
         self.end = fields.line("To", "To")
         names = ("Grade", "Outcome", "Advice", "Order")
         self.grade, self.outcome, self.response, self.order = (fields.choice(n) for n in names)
+        _fill(self.grade, "Any grade", ())
+        _fill(self.outcome, "Any outcome", ())
         _fill(self.response, "Any response", RESPONSES)
         for order, title in ORDERS.items():
             self.order.addItem(title, order)
@@ -66,7 +69,7 @@ class Browser(QWidget):
         halves.addWidget(
             Panel("", row(self.title, None, Button("Replay", self.opened.emit)), self.story, self.note)
         )
-        halves.setSizes([5800, 4200])
+        halves.setSizes([5200, 4800])
         layout = column(filters, halves)
         layout.setStretch(1, 1)
         layout.setContentsMargins(12, 8, 12, 12)
@@ -82,7 +85,7 @@ class Browser(QWidget):
         self._on.hide()
         self._choose(None)
         if opened:
-            self._word = self._desk.unit(opened.replay.unit).heat_word
+            self._show_columns(opened)
             _fill(self.grade, "Any grade", opened.grades)
             _fill(self.outcome, "Any outcome", (MISSED, GOOD, *opened.outcomes))
             self.refresh()
@@ -102,6 +105,27 @@ class Browser(QWidget):
         self.selection = Selection(self.search.text().strip(), period[0], period[1], *picked)
         self._list(0)
         self.filtered.emit()
+
+    def _show_columns(self, opened: Opened) -> None:
+        """Only those that say something of this source."""
+        unit = self._desk.unit(opened.replay.unit)
+        self._word, measure = unit.heat_word, unit.trends[0].unit if unit.trends else ""
+        titles = COLUMNS | {
+            "name": self._word.capitalize(),
+            "measured": titled("Measured", measure),
+            "error": titled("Model's error" if opened.one_result else "Largest error", measure),
+        }
+        self.table.set_rows((), tuple(titles.values()))
+        shown = {
+            "start": unit.has_heats,
+            "grade": opened.grades,
+            "response": opened.responses,
+            "measured": opened.model and opened.one_result,
+            "error": opened.model,
+        }
+        for index, order in enumerate(COLUMNS):
+            self.table.setColumnHidden(index, not shown.get(order, True))
+        self.grade.setVisible(bool(opened.grades))
 
     def _connect(self) -> None:
         typing = QTimer(self, singleShot=True, interval=TYPING_MS)
@@ -152,9 +176,12 @@ class Browser(QWidget):
         ]
         self.table.empty = f"No {self._word} matches. Widen the period, or clear a filter."
         self.table.clearSelection()
-        self.table.set_rows(rows, (self._word.capitalize(), *list(COLUMNS.values())[1:]))
-        self.table.setColumnHidden(1, self._word == "shift")
-        self.table.setColumnHidden(2, self.grade.count() < 2)
+        self.table.set_rows(rows)
+        for index in (0, 2, 3):  # the table sizes its columns by the first rows alone
+            longest = max((str(cells[index]) for cells in rows), key=len, default="")
+            wanted = min(WIDEST_PX, self.table.fontMetrics().horizontalAdvance(longest) + 16)
+            if not self.table.isColumnHidden(index):
+                self.table.setColumnWidth(index, max(wanted, self.table.columnWidth(index)))
         last = listed.first + len(rows)
         self.count.setText(
             f"{listed.first + 1:,} to {last:,} of " * (len(rows) < listed.total)

@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from oss_desktop.engine.messages import OpenReplay, Snapshot, Try
 from oss_desktop.reports.document import spelled_prediction
 from oss_desktop.reports.findings import Finding
-from oss_desktop.sdk import MINUTE_S, Action, Advice, Refusal
+from oss_desktop.sdk import MINUTE_S, Action, Advice
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.replay.pane import ReplayPane
 from oss_desktop.shell.workbench import fields
-from oss_desktop.widgets import Button, Label, column, read_number, row, with_interval
+from oss_desktop.widgets import Button, Label, column, read_number, row, tip, with_interval
 
 EMPTY = "Choose a heat on the Browse tab."
-HINT = "Try another action here, or change an input with Enter value (F7). Seeking undoes an input."
+HINT = "Change an input with Enter value (F7), or reject a sample (F8). Seeking undoes it."
 AFTERMATH_S = 30 * MINUTE_S
 
 
@@ -36,7 +36,8 @@ class HeatReplay(QWidget):
         self.amount = fields.line("Amount", "Amount")
         self.amount.setFixedWidth(90)
         self.amount.returnPressed.connect(self.try_action)
-        bar = row(Label("What if"), self.action, self.amount, Button("Try", self.try_action), self.result)
+        self._controls = self.action, self.amount, Button("Try", self.try_action)
+        bar = row(Label("What if"), *self._controls, self.result)
         bar.setStretch(4, 1)
         bar.setContentsMargins(11, 3, 11, 3)
         self.setLayout(column(self.pane, bar, spacing=0))
@@ -47,6 +48,8 @@ class HeatReplay(QWidget):
         self._replay, self._reached, self._units = replay, None, {}
         self.pane.close_replay(EMPTY)
         self.action.clear()
+        for control in self._controls:
+            control.hide()
         if replay:
             unit = self._desk.unit(replay.unit)
             for action, (name, *_) in unit.doses.items():
@@ -58,9 +61,7 @@ class HeatReplay(QWidget):
 
     def try_action(self) -> None:
         """With no amount, it stops trying."""
-        if not (name := self.action.currentData()):
-            raise Refusal("No action with an amount has been advised yet. Step on, or change an input.")
-        if self.pane.replay:
+        if self.pane.replay and (name := self.action.currentData()):
             text = self.amount.text().strip()
             action = Action(name, read_number(text), self._units[name]) if text else None
             self._desk.send(Try(self.pane.replay.station, action))
@@ -90,6 +91,8 @@ class HeatReplay(QWidget):
             self.action.addItem(
                 ", ".join(filter(None, (action.name.replace("_", " "), action.unit))), action.name
             )
+            for control in self._controls:
+                control.show()
         self._units[action.name] = action.unit
 
     def _show(self, snapshot: Snapshot) -> None:
@@ -98,6 +101,7 @@ class HeatReplay(QWidget):
             if action and action.amount is not None:
                 self._offer(action)
         self.result.say(_contrast(advice, tried) if tried else HINT, "" if tried else "muted")
+        self.result.setToolTip(tip(self.result.text().replace("  ·  ", "\n")))
 
 
 def _contrast(advice: Advice, tried: Advice) -> str:

@@ -26,7 +26,10 @@ class Source:
 
 @dataclass(frozen=True)
 class Opened:
-    """What an indexed source offers. `note` says how plant files were read, and `models` has titles."""
+    """What an indexed source offers. `note` says how plant files were read, and `models` has titles.
+
+    With `one_result`, the main figure is checked once a heat. `responses` says whether operators gave any.
+    """
 
     name: str
     note: str
@@ -36,6 +39,8 @@ class Opened:
     cautions: tuple[str, ...]
     grades: tuple[str, ...]
     outcomes: tuple[str, ...]
+    one_result: bool
+    responses: bool
     signals: dict[str, str]
     anchors: dict[Anchor, str]
 

@@ -1,9 +1,10 @@
 """Heats laid over each other, aligned on an event."""
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from oss_desktop.reports.findings import Anchor, Finding
+from oss_desktop.sdk import listed
 from oss_desktop.shell.workbench import fields
 from oss_desktop.shell.workbench.errands import Errands
 from oss_desktop.shell.workbench.messages import Opened
@@ -25,12 +26,16 @@ class OverlayTab(QWidget):
         for box in (self.signal, self.anchor):
             box.setFixedWidth(260)
             box.activated.connect(self.draw)
+        self._names = Label(role="muted")
+        self._names.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         buttons = Button("Keep this one, to add another", self.keep), Button("Clear", self._clear)
-        bar = row(Label("Signal"), self.signal, Label("Align on"), self.anchor, None, *buttons)
+        bar = row(Label("Signal"), self.signal, Label("Align on"), self.anchor, self._names, *buttons)
+        bar.setStretch(4, 1)
         self.setLayout(column(bar, Panel("", self.sheet), margin=12))
 
     def show_source(self, opened: Opened | None) -> None:
-        self._kept, self._anchors = [], list(opened.anchors) if opened else []
+        self._keep([])
+        self._anchors = list(opened.anchors) if opened else []
         self.signal.clear()
         self.anchor.clear()
         if opened:
@@ -44,7 +49,8 @@ class OverlayTab(QWidget):
 
     def keep(self) -> None:
         if self._finding:
-            self._kept = [self._finding, *self._kept][:MOST_KEPT]
+            others = (finding for finding in self._kept if finding.place != self._finding.place)
+            self._keep([self._finding, *others][:MOST_KEPT])
 
     def draw(self) -> None:
         findings = {finding.place: finding for finding in (self._finding, *self._kept) if finding}
@@ -58,5 +64,9 @@ class OverlayTab(QWidget):
         self.draw()
 
     def _clear(self) -> None:
-        self._kept = []
+        self._keep([])
         self.draw()
+
+    def _keep(self, findings: list[Finding]) -> None:
+        self._kept = findings
+        self._names.setText(f"Kept {listed(f.name for f in findings)}" if findings else "")

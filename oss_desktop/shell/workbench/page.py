@@ -179,6 +179,7 @@ class WorkbenchPage(QWidget):
     def _show(self, opened: Opened | None) -> None:
         self.opened = opened
         self.answer.hide()
+        self.unit.show_detected(self._desk.unit(opened.replay.unit) if opened else None)
         self.replay.use(opened.replay if opened else None)
         for tab in (self.overlay, self.compare, self.browser):
             tab.show_source(opened)

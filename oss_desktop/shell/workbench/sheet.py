@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from oss_desktop.reports.document import Block, Chart
 from oss_desktop.reports.drawing import ChartPlot
+from oss_desktop.sdk import Table
 from oss_desktop.shell.turns import Turns
-from oss_desktop.widgets import DataTable, FigureView, Label, column
+from oss_desktop.shell.workbench.wrapped_table import WrappedTable
+from oss_desktop.widgets import FigureView, Label, column
 
-MOST_ROWS_SHOWN = 14
+CHART_PX = 250
 
 
 class Sheet(QScrollArea):
@@ -74,17 +76,17 @@ class Sheet(QScrollArea):
     def _parts(self, block: Block) -> list[QWidget]:
         if isinstance(block, str):
             return [Label(block, wrap=True)]
-        if isinstance(block, Chart):
-            plot = ChartPlot(block)
+        if isinstance(block, Table):
+            body: QWidget = WrappedTable(block)
+        elif isinstance(block, Chart):
+            body = plot = ChartPlot(block)
             if not self._filling:
-                plot.setFixedHeight(230)
+                plot.setFixedHeight(CHART_PX)
                 plot.wheelEvent = lambda event: event.ignore()  # the wheel scrolls the sheet
-            return [
-                Label(block.title, "heading", True),
-                plot,
-                *[Label(block.note, "muted", True)] * bool(block.note),
-            ]
-        view = FigureView(block)
-        if isinstance(view.body, DataTable):
-            view.body.setFixedHeight(44 + 23 * min(len(view.body.rows), MOST_ROWS_SHOWN))
-        return [view]
+        else:
+            return [FigureView(block)]
+        return [
+            Label(block.title, "heading", True),
+            body,
+            *[Label(block.note, "muted", True)] * bool(block.note),
+        ]

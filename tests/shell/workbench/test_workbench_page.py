@@ -5,8 +5,13 @@ import pytest
 from plants import dense_history, dense_model
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 
+from oss_desktop.engine.plant import Plant
+from oss_desktop.engine.plugins import Plugins
 from oss_desktop.history.saving import write_history
 from oss_desktop.reports.audit import reproduce
+from oss_desktop.sdk import Simulation
+from oss_desktop.shell.replay.choices import Choices
+from oss_desktop.shell.replay.preparing import as_history
 from oss_desktop.shell.turns import Turns
 from oss_desktop.store.database import Store
 from oss_desktop.store.records import ADVICE
@@ -102,6 +107,14 @@ def test_plant_files_open_once_the_unit_is_chosen_and_the_importer_is_answered(p
     rows = wait(lambda: page.browser.table.rows)
     assert sorted(row[:2] for row in rows)[:2] == [("A1", "2025-04-03 10:00"), ("A2", "2025-04-03 11:00")]
     assert "Purity → purity" in page.status.toolTip()
+
+
+@pytest.mark.parametrize("name", ["eaf", "casob", "ladle", "bfgas", "fecr"])
+def test_a_twins_history_is_taken_for_its_own_unit(name, tmp_path):
+    plugins = Plugins.load()
+    unit = plugins.unit(name)
+    write_history(unit.twin(Simulation(unit.settings(), 1, 0)), file := tmp_path / "history.parquet")
+    assert as_history(Choices((file,)), plugins, Plant(), tmp_path)[0] is unit
 
 
 def test_live_advice_is_reproduced_from_the_journal_and_an_altered_record_is_not(page, site, wait):
