@@ -8,11 +8,11 @@ import numpy as np
 from oss_desktop.sdk import MINUTE_S, Advice, Curve, Display, Heat, Sample, Target
 from oss_ladle.course import Course
 from oss_ladle.forecast import Forecast
-from oss_ladle.planning import TRIM_S
 from oss_ladle.probes import track
 from oss_ladle.settings import LadleSettings
 from oss_ladle.state import LadleState, Path
 
+AHEAD_S = 20 * MINUTE_S
 TRAIL_POINTS = 160
 PROBES_IN_TRAIL = 15
 
@@ -25,11 +25,11 @@ def display_of(
     facts = tuple(filter(None, (course.grade, mass, course.ladle and f"Ladle {course.ladle}")))
     target = heat.value("target_temperature")
     window = None if target is None else (target - settings.window_c, target + settings.window_c)
-    targets = [Target("caster_temperature", *window)] if window else []
+    targets = (Target("caster_temperature", *window),) if window else ()
     known = advice.prediction("temperature") is not None
     curves = tuple(_curves(forecast, known)) if forecast else ()
     if forecast is None or not known:
-        return Display(None, curves, tuple(targets), facts)
+        return Display(None, curves, targets, facts)
 
     leaves = course.departed
     if leaves is None and forecast.journey:
@@ -37,17 +37,19 @@ def display_of(
     if "departure_min" in advice.figures:
         leaves = forecast.now + advice.figures["departure_min"] * MINUTE_S
         aim = advice.figures["departure_temperature"]
-        if leaves - forecast.now <= TRIM_S:  # any earlier, the steel is meant to be hotter than this
-            targets.append(Target("temperature", aim - settings.window_c, aim + settings.window_c))
+        if leaves - forecast.now <= AHEAD_S:  # not a `Target`: it holds for that moment alone
+            times, level = leaves + np.array([-MINUTE_S, MINUTE_S]), np.full(2, aim)
+            low, high = level - settings.window_c, level + settings.window_c
+            curves += (Curve("temperature", "Should leave at", times, level, low, high, "earlier"),)
     path = _path(forecast, advice, leaves)
     age_min = course.age_min(forecast.now)
     field = forecast.estimate.model.section.field(age_min, course.past.empty_min, float(path.value[0]))
-    return Display(LadleState(field, path, leaves, window), curves, tuple(targets), facts)
+    return Display(LadleState(field, path, leaves, window), curves, targets, facts)
 
 
 def _path(forecast: Forecast, advice: Advice, leaves: float | None) -> Path:
     caster, now = advice.prediction("caster_temperature"), forecast.now
-    end = max(caster.for_time or now, now) if caster else now + 20 * MINUTE_S
+    end = max(caster.for_time or now, now) if caster else now + AHEAD_S
     times = sorted({*np.linspace(now, end, 7).tolist(), min(max(leaves or now, now), end)})
     points = forecast.temperatures(times, leaves)
     if caster:

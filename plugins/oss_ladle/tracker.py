@@ -47,8 +47,6 @@ class LadleTracker:
         advice = self._advice(heat, forecast, trying)
         if unknown:  # losing track of a cold ladle must not clear its alarm
             warnings = _rejections(heat, forecast.estimate.rejected)
-            if advice.margins.get("cold_arrival", 0.0) > 0:
-                warnings.append("By all that is known, it will reach the caster cold.")
             return replace(_without_an_estimate(course, now, unknown, warnings), margins=advice.margins)
         return advice
 

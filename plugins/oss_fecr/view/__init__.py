@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import QRectF
 
 from oss_desktop.sdk import Advice, chance
-from oss_desktop.widgets import CENTRE, LEFT, RIGHT, Pen, StateView, theme
+from oss_desktop.widgets import CENTRE, LEFT, RIGHT, Pen, StateView
 from oss_fecr.state import Driver, FurnaceState
 from oss_fecr.view.furnace import draw_furnace
+from oss_fecr.view.outlook import draw_chances, draw_drivers
 from oss_fecr.view.run import draw_run
 
 SIDE, LOWER = 170, 133
@@ -26,42 +27,6 @@ class FurnaceView(StateView):
         main, upper = side - 20, box.height() - LOWER - 13
         warned = any(margin > 0 for margin in advice.margins.values())
         draw_run(pen, QRectF(4, 2, main, upper), state, coming, warned)
-        _draw_chances(pen, QRectF(side, 2, SIDE, upper), state, advice)
-        pen.line([(4, upper + 7), (side + SIDE, upper + 7)], theme.colours().border)
-        _draw_drivers(pen, QRectF(4, upper + 11, main, LOWER), state.drivers)
+        draw_chances(pen, QRectF(side, 2, SIDE, upper), state, advice)
+        draw_drivers(pen, QRectF(4, upper + 11, main, LOWER), state.drivers)
         draw_furnace(pen, QRectF(side, upper + 11, SIDE, LOWER), state.electrodes)
-
-
-def _draw_chances(pen: Pen, box: QRectF, state: FurnaceState, advice: Advice) -> None:
-    colours, figures = theme.colours(), advice.figures
-    rows = (
-        (f"Chance above {state.upper_percent:g}%", "chance_above", chance, "si_high"),
-        (f"Chance below {state.lower_percent:g}%", "chance_below", chance, "si_low"),
-        ("Likely cost of excess Si", "excess_kwh_per_t", "{:.0f} kWh/t".format, ""),
-    )
-    step = min(box.height() / len(rows), 56)
-    for index, (title, figure, worded, alarm) in enumerate(rows):
-        top, warned = box.top() + index * step, advice.margins.get(alarm, 0) > 0
-        pen.write(QRectF(box.left(), top, box.width(), 16), title, pixels=11)
-        text = worded(figures[figure]) if figure in figures else "not known"
-        text += f" {theme.SHAPES['medium']} likely" if warned else ""
-        colour = colours.medium if warned else colours.text
-        pen.write(QRectF(box.left(), top + 16, box.width(), 24), text, LEFT, colour, 18, True)
-
-
-def _draw_drivers(pen: Pen, box: QRectF, drivers: Sequence[Driver]) -> None:
-    colours = theme.colours()
-    heading = QRectF(box.left(), box.top(), box.width(), 16)
-    pen.write(heading, "What goes with this prediction", LEFT, colours.text, bold=True)
-    note = "Associations, not causes. In % Si from the usual." if drivers else "Nothing stands out."
-    pen.write(heading.translated(0, 16), note, pixels=10)
-    names = 0.55 * box.width()
-    half = (box.width() - names - 46) / 2
-    zero = box.left() + names + half
-    largest = max((abs(driver.percent) for driver in drivers), default=1.0)
-    for index, (name, percent) in enumerate(drivers):
-        row = QRectF(box.left(), box.top() + 36 + 19 * index, box.width(), 19)
-        pen.write(QRectF(row.left(), row.top(), names - 4, row.height()), name, LEFT, colours.text)
-        pen.shape(QRectF(zero, row.top() + 5, half * percent / largest, 9).normalized(), colours.equipment)
-        pen.line([(zero, row.top()), (zero, row.bottom())], colours.muted)
-        pen.write(row, f"{percent:+.2f}", RIGHT, colours.text)

@@ -43,6 +43,14 @@ def test_the_display_agrees_with_the_advice(furnace, model):
 
 def test_the_estimates_line_starts_at_the_first_true_probe(furnace, model):
     heat = furnace(model).tell(1, temperature=1490).tell(3, temperature=1595).tell(9, temperature=1589)
-    line, rejected = scene_of(heat, 10).display.curves
+    line, rejected, *_ = scene_of(heat, 10).display.curves
     assert (line.time[0], rejected.value.tolist()) == (heat.time(3), [1490])
     assert line.value.min() > 1580
+
+
+def test_the_departure_temperature_is_shown_for_its_own_moment_alone(furnace, model):
+    scene = scene_of(furnace(model, casting=42).tell(10, temperature=1590), 11)
+    aim, figures = scene.display.curves[-1], scene.advice.figures
+    assert aim.value.tolist() == [figures["departure_temperature"]] * 2
+    assert aim.time.mean() == pytest.approx(scene.now + 60 * figures["departure_min"])
+    assert [target.name for target in scene.display.targets] == ["caster_temperature"]
