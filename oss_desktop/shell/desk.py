@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NoReturn, Protocol
 
-from PySide6.QtCore import QObject, QSettings, QTimer, Signal
+from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 
 from oss_desktop.engine.messages import (
     CloseReplay,
@@ -27,7 +27,7 @@ from oss_desktop.sdk import API_VERSION, Advice, Display, Sample, Signals, Unit
 if TYPE_CHECKING:
     from oss_desktop.engine.plugins import Plugins
 
-POLL_MS = 10
+POLL_MS = 250  # news is taken as it comes; this is for noticing silence
 SILENT_AFTER_S = 2.5
 SILENT = "The engine is not answering. Use the plant's own screens until it is back."
 
@@ -36,6 +36,8 @@ Failed = Callable[[str], object]
 
 
 class EngineLink(Protocol):
+    on_news: Callable[[], object]
+
     def send(self, command: Command, shift: str = "") -> int: ...
 
     def poll(self) -> list[Event]: ...
@@ -54,6 +56,7 @@ class Desk(QObject):
     notified = Signal(str, bool)
     page_wanted = Signal(str)
     replay_wanted = Signal(object)
+    _news = Signal()
     _arrived = Signal(object)  # through Qt, so that an error in one page's reply loses no other
 
     def __init__(self, site: Site, engine: EngineLink) -> None:
@@ -72,6 +75,8 @@ class Desk(QObject):
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self.poll)
         self._arrived.connect(self._take)
+        self._news.connect(self._take_news, Qt.ConnectionType.QueuedConnection)
+        engine.on_news = self._news.emit
         self._timer.start()
 
     @cached_property
@@ -159,6 +164,10 @@ class Desk(QObject):
                 self._arrived.emit(event)
         for snapshot in fresh.values():
             self.snapshot.emit(snapshot)
+
+    def _take_news(self) -> None:
+        if self._timer.isActive():  # polling a closed engine would start it again
+            self.poll()
 
     def _send_held(self) -> None:
         """Commands wait while the engine restarts."""

@@ -102,7 +102,7 @@ class Window(QWidget):
         theme.choose("dark" if theme.name() == "light" else "light")
         for part in (self.navigation, self.messages, self.alarms, self.placeholder):
             theme.restyle(part)
-        theme.restyle(self._stack.currentWidget())
+        theme.restyle(self._stack.currentWidget() or self.placeholder)
         self.desk.remembered.setValue("theme", theme.name())
 
     def closeEvent(self, event: QCloseEvent) -> None:

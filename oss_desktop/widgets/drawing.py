@@ -1,6 +1,7 @@
 """A widget that paints itself, and the few strokes that it is painted with."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
@@ -12,6 +13,8 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 Point = QPointF | tuple[float, float]
+_ELIDED, _UNCLIPPED = Qt.TextElideMode.ElideRight, Qt.TextFlag.TextDontClip.value
+_font = cache(theme.font)
 
 
 class Pen(QPainter):
@@ -27,11 +30,11 @@ class Pen(QPainter):
         bold: bool = False,
     ) -> float:
         """One line, shortened to fit, in the theme's `muted` unless given a colour. Returns its width."""
-        self.setFont(theme.font(pixels, bold))
+        self.setFont(_font(round(pixels), bold))
         self.setPen(colour or theme.colours().muted)
         metrics = self.fontMetrics()
-        shown = metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, round(box.width()))
-        self.drawText(box, align | Qt.TextFlag.TextDontClip, shown)
+        shown = metrics.elidedText(" ".join(text.split()), _ELIDED, round(box.width()))
+        self.drawText(box, align.value | _UNCLIPPED, shown)
         return metrics.horizontalAdvance(shown)
 
     def line(self, points: Iterable[Point], colour: QColor, width: float = 1, dashed: bool = False) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QStyle, QStyleOptionViewItem, QTableView
 
 from oss_desktop.sdk.digits import number
 from oss_desktop.widgets import theme
@@ -18,12 +18,15 @@ from oss_desktop.widgets.files import ask_to_save, save_csv
 Cell = str | int | float | None
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_DISPLAY, _ALIGN, _COLOUR, _TIP = (
+_DISPLAY, _ALIGN, _TIP = (
     int(Qt.ItemDataRole.DisplayRole),
     int(Qt.ItemDataRole.TextAlignmentRole),
-    int(Qt.ItemDataRole.ForegroundRole),
     int(Qt.ItemDataRole.ToolTipRole),
 )
+_SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected, QStyle.StateFlag.State_HasFocus
+_WRAPPING, _WRAP = QStyleOptionViewItem.ViewItemFeature.WrapText, Qt.TextFlag.TextWordWrap.value
+_ELIDE = Qt.TextElideMode.ElideRight
+_PADDING_PX, _MEASURED_ROWS = 6, 60
 _PRIORITIES = {shape: priority for priority, shape in theme.SHAPES.items()}
 
 
@@ -51,15 +54,14 @@ class _Cells(QAbstractTableModel):
         )
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role == _ALIGN:
-            return RIGHT if index.column() in self.numeric else LEFT
-        if role not in (_DISPLAY, _COLOUR, _TIP):
+        if role not in (_DISPLAY, _TIP):
             return None
-        value = self.rows[self.order[index.row()]][index.column()]
-        text = str(value) if isinstance(value, str | int) else number(value, self.decimals)
-        if role == _COLOUR:
-            return getattr(theme.colours(), _PRIORITIES[text[0]]) if text[:1] in _PRIORITIES else None
+        text = self.text(index.row(), index.column())
         return text if role == _DISPLAY else tip(text)
+
+    def text(self, row: int, column: int) -> str:
+        value = self.rows[self.order[row]][column]
+        return str(value) if isinstance(value, str | int) else number(value, self.decimals)
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self.sorted_by = column, order
@@ -78,6 +80,35 @@ class _Cells(QAbstractTableModel):
         self.endResetModel()
 
 
+class _CellPainter(QAbstractItemDelegate):
+    """Qt's own asks the model seven questions a cell, which made tables the slowest part of a page."""
+
+    def __init__(self, cells: _Cells) -> None:
+        super().__init__(cells)
+        self._cells = cells
+
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        colours, box, state, column = theme.colours(), option.rect, option.state, index.column()
+        if _SELECTED in state:
+            painter.fillRect(box, colours.material)
+        if _FOCUSED in state:
+            painter.fillRect(box.adjusted(0, box.height() - 1, 0, 0), colours.accent)
+        text, box = self._cells.text(index.row(), column), box.adjusted(_PADDING_PX, 0, -_PADDING_PX, 0)
+        align = (RIGHT if column in self._cells.numeric else LEFT).value
+        painter.setPen(getattr(colours, _PRIORITIES.get(text[:1], "text")))
+        if _WRAPPING in option.features:
+            painter.drawText(box, align | _WRAP, text)
+        else:
+            painter.drawText(
+                box, align, option.fontMetrics.elidedText(text.replace("\n", " "), _ELIDE, box.width())
+            )
+
+    def sizeHint(self, option: Any, index: Index) -> QSize:
+        box = option.rect.adjusted(_PADDING_PX, 0, -_PADDING_PX, 0)
+        words = option.fontMetrics.boundingRect(box, _WRAP, self._cells.text(index.row(), index.column()))
+        return words.size() + QSize(2 * _PADDING_PX, _PADDING_PX)
+
+
 class DataTable(QTableView):
     """Row numbers are those given to `set_rows`, however the user has sorted them.
 
@@ -94,6 +125,7 @@ class DataTable(QTableView):
         self._cells = _Cells(self)
         self._cells.fill(tuple(columns), ())
         self.setModel(self._cells)
+        self.setItemDelegate(_CellPainter(self._cells))
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -105,7 +137,6 @@ class DataTable(QTableView):
         header = self.horizontalHeader()
         header.setStretchLastSection(True)
         header.setHighlightSections(False)
-        header.setResizeContentsPrecision(20)
         header.setMaximumSectionSize(420)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(sortable)
@@ -147,6 +178,11 @@ class DataTable(QTableView):
 
     def export_csv(self, path: Path) -> None:
         save_csv(path, self._cells.columns, (self.rows[i] for i in self._cells.order))
+
+    def sizeHintForColumn(self, column: int) -> int:
+        rows = range(min(len(self.rows), _MEASURED_ROWS))
+        texts = {self._cells.text(row, column).replace("\n", " ") for row in rows}
+        return max(map(self.fontMetrics().horizontalAdvance, texts), default=0) + 2 * _PADDING_PX + 2
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

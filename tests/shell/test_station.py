@@ -74,6 +74,7 @@ def test_an_entry_is_checked_raises_an_alarm_and_can_be_rejected(page, window, d
     page.events.reject.click()
     wait(lambda: heat(desk).value("purity") is None)
     assert any("not used" in row[2] for row in page.events.table.rows)
+    assert (page.events.reject.text(), page.events.reject.isEnabled()) == ("Reinstate", True)
     page.trends.toggle("start")
     wait(lambda: any(plot.trend.name == "start" and plot.picture.traces for plot in page.trends.shown))
 
@@ -95,6 +96,9 @@ def test_a_silent_engine_leaves_no_action_on_screen_until_it_is_back(page, windo
 
 def test_a_value_for_another_heat_is_confirmed_in_words(page, window, wait):
     page.events.enter.click()
+    page.entry.heat.clear()
+    page.entry.submit.click()
+    assert page.entry.problem.text() == "Type the heat's number."
     page.entry.heat.setText("8")
     page.entry.signal.setCurrentText("Purity, %")
     page.entry.value.setText("51")

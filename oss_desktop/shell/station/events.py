@@ -33,6 +33,10 @@ def spelled(sample: Sample, signals: Signals, zone: tzinfo) -> tuple[str, str]:
     return title, f"{value} {signal.unit if signal else ''}".strip()
 
 
+def _identity(sample: Sample) -> tuple[float, str, str]:
+    return sample.time, sample.heat, sample.signal
+
+
 class Events(Panel):
     """`retracted` gives the sample, and whether it is to be reinstated."""
 
@@ -63,7 +67,7 @@ class Events(Panel):
         fingerprint = repr((heat.id, len(heat.log), heat.log[-1:]))  # NaN never equals itself
         if fingerprint == self._shown:
             return
-        self._shown = fingerprint
+        self._shown, chosen = fingerprint, self._subject()
         self.caption.setText(f"THIS {self._word.upper()}" if heat.id else "EVENTS")
         self.samples = [s for s in heat.samples[: -MOST_EVENTS - 1 : -1] if s.signal != SIMULATED]
         rows = []
@@ -76,6 +80,10 @@ class Events(Panel):
                 value = f"{theme.SHAPES['medium']} {value}{',' * (value == FAILED)} {doubt}"
             rows.append((clock(sample.time, zone), title, value))
         self.table.set_rows(rows)
+        if chosen and self.table.selected() is None:  # a rejected value reads differently, but stays chosen
+            same = (i for i, s in enumerate(self.samples) if _identity(s) == _identity(chosen))
+            if (index := next(same, None)) is not None:
+                self.table.select(index)
         self._offer()
 
     def _subject(self) -> Sample | None:
