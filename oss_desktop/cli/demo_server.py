@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -10,8 +11,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from oss_desktop.engine.plant import StationEntry
     from oss_desktop.sdk import History, Unit
 
@@ -39,8 +38,10 @@ def demo_server(
         unit, table = plugins.unit(entry.unit), entry.model_dump(include={"unit", "title", "settings"})
         stations.append(DemoStation(name, table, unit.signals, partial(_play, unit, entry)))
 
-    def ready(url: str) -> None:
-        print(f"Serving simulated data at {url}. To see it, in another terminal:")
+    def ready(access: Mapping[str, str]) -> None:
+        print(f"Serving simulated data at {access['url']}.")
+        print(f"Its certificate's SHA-256 fingerprint: {access['fingerprint']}")
+        print("To see it, in another terminal:")
         print(f'  oss-desktop run --plant "{plant_file}"')
         print("A live station advises only once a model is approved:")
         for name, entry in entries.items():

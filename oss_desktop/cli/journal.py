@@ -29,7 +29,7 @@ def export(
 
     site = Site.find(plant, home)
     described = read_plant(site.plant_file)
-    with _existing(described.database, site.home) as store:
+    with existing_store(described.database, site.home) as store:
         if store.journal.end(station) < 0:
             described.station(station)
         count = write_stretches(store.journal.stretches(station), out)
@@ -50,7 +50,7 @@ def backup(
 
     site = Site.find(plant, home)
     check_output(out, site.plant_file, site.home / JOURNAL_FILE)
-    with _existing(read_plant(site.plant_file).database, site.home) as store:
+    with existing_store(read_plant(site.plant_file).database, site.home) as store:
         back_up(store, out)
     print(f"Wrote {out}.")
 
@@ -70,7 +70,7 @@ def move(plant: PlantFile = None, home: HomeFolder = None) -> None:
     if described.database is None:
         raise Refusal(f'{site.plant_file} names no database. Add database = "postgresql://..." at its top.')
     with (
-        _existing(None, site.home) as old,
+        existing_store(None, site.home) as old,
         Store.open(described.database, site.home) as new,
         progress_bar() as progress,
     ):
@@ -78,7 +78,7 @@ def move(plant: PlantFile = None, home: HomeFolder = None) -> None:
     print(f"Moved {count:,} records. The SQLite file is unchanged, and no longer used.")
 
 
-def _existing(database: str | None, home: Path) -> "Store":
+def existing_store(database: str | None, home: Path) -> "Store":
     from oss_desktop.sdk import Refusal
     from oss_desktop.store.connection import JOURNAL_FILE
     from oss_desktop.store.database import Store

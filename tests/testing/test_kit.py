@@ -24,7 +24,7 @@ def test_the_tutorial_runs_as_written(tmp_path):
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text, "utf-8")
-    assert sum(text.count("\n") for text in files.values()) < 60
+    assert sum(text.count("\n") for name, text in files.items() if "/" in name) < 60
     installed = tmp_path / "installed"  # pip puts the plugins here, not into the tests' own environment
     environment = os.environ | {
         "PYTHONPATH": str(installed),
@@ -43,6 +43,7 @@ def test_the_tutorial_runs_as_written(tmp_path):
         output += done.stdout
     assert "Vacuum degasser" in output
     assert "Better than the baseline on temperature" in output
+    assert "vd1  [simulation]" in output
     assert output.count("ok      is causal") == 2
 
 

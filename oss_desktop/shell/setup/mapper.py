@@ -146,7 +146,7 @@ class Mapper(QWidget):
                 f"{name}<name>" if name.endswith(".") else name,
                 "",
                 "",
-                "needed, from this or another source" if needed else "",
+                "needed from a source" if needed else "",
             )
         try:
             binding = None if name == HEAT else bind(name, self.tags, self._unit.signals, self._zone)
@@ -187,7 +187,8 @@ class Mapper(QWidget):
         self.heat.setText((tag and tag.heat) or "")
         self.measured_in.setCurrentText(tag.unit if tag else "")
         self.totaliser.setChecked(bool(tag and tag.totaliser))
-        self.problem.say("")
+        state = self._cells(name)[3]
+        self.problem.say(state if state.startswith(FAULT) else "")  # the table may have cut it short
 
     def _suit_signal(self, name: str) -> None:
         signal, typed = find_signal(name.strip(), self._unit.signals), self.measured_in.currentText()

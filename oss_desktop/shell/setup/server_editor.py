@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QSplitter, QTabWidget, QWidget
@@ -52,6 +52,8 @@ class ServerEditor(QWidget):
             TagTable, {"tags": options.get("tags", {})}, str(desk.site.plant_file)
         ).tags
         self.form = SettingsForm(ServerOptions, _without_secrets(options))
+        self._address = cast(QLineEdit, self.form.findChild(QLineEdit, "url"))
+        self._address.setPlaceholderText("opc.tcp://host:4840")
         self.browser = Browser()
         self.mapper = Mapper(unit, self._read_tags, desk.plant.timezone, lambda: self.browser.node)
         self.browser.picked.connect(self.mapper.map_to)
@@ -150,8 +152,7 @@ class ServerEditor(QWidget):
             self._inspector = None
 
     def showEvent(self, event: Any) -> None:
-        address = self.form.findChild(QLineEdit, "url")
-        if self._inspector is None and address and address.text():
+        if self._inspector is None and self._address.text():
             self.test()
 
     def hideEvent(self, event: Any) -> None:

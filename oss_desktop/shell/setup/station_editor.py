@@ -16,6 +16,8 @@ from oss_desktop.sources.replay import ReplayOptions
 from oss_desktop.sources.twin import TwinOptions
 from oss_desktop.widgets import Button, Label, SettingsForm, column, literal, row, scrolling
 
+FROM_MODEL = "Settings that you leave at the default take the values that the model was trained with."
+
 
 class StationEditor(QWidget):
     """What cannot be edited here, such as a unit whose plugin is missing, is left as the file has it."""
@@ -51,9 +53,9 @@ class StationEditor(QWidget):
         if self.settings:
             self.settings.changed.connect(self.changed)
         missing = Label(f"The plugin of {unit} is not loaded. See the Plugins page.", "problem")
-        return scrolling(
-            column(row(Label("Title on screen"), self.title), self.settings or missing, None, margin=8)
-        )
+        title, note = row(Label("Title on screen"), self.title), Label(FROM_MODEL, "muted", wrap=True)
+        parts = (note, self.settings) if self.settings else (missing,)
+        return scrolling(column(title, *parts, None, margin=8))
 
     def commit(self) -> None:
         """Put the forms into the draft. An invalid one is brought to the top, and refused."""

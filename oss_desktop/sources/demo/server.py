@@ -35,9 +35,9 @@ class DemoStation:
 
 
 async def serve(
-    stations: Sequence[DemoStation], plant_file: Path, port: int, ready: Callable[[str], None]
+    stations: Sequence[DemoStation], plant_file: Path, port: int, ready: Callable[[Mapping[str, str]], None]
 ) -> None:
-    """Runs until it is cancelled. `ready` gets the address."""
+    """Runs until it is cancelled. `ready` gets the `url` and the certificate's `fingerprint`."""
     logging.getLogger("asyncua").setLevel(logging.CRITICAL + 1)
     if plant_file.exists() and not plant_file.read_bytes().startswith(HEADER.strip().encode()):
         raise Refusal(f"{plant_file} is another plant's file. Choose another folder with --out.")
@@ -78,7 +78,7 @@ async def serve(
         }
         with whole_file(plant_file) as temporary:
             temporary.write_text(HEADER + tomlkit.dumps({"format": 1, **plant}), "utf-8")
-        ready(access["url"])
+        ready(access)
         await asyncio.gather(*(player.run() for player in players))
     finally:
         await server.stop()
