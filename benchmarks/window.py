@@ -140,7 +140,7 @@ def busy(window: Window, desk: Desk, station: str) -> Iterator[Result]:
     beat.start()
     spin(BUSY_S)
     sender.stop()
-    spin(5, lambda: len(delays) == len(sent))
+    spin(30, lambda: len(delays) == len(sent))
     beat.stop()
     desk.snapshot.disconnect(arrived)
     if lost := len(sent) - len(delays):
