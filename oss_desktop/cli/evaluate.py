@@ -50,7 +50,8 @@ def evaluate(
                 chosen, size or min(unit.twin_size, 300), seed, plant_seed, progress=progress
             )
             runs = {
-                n: twins.closed_loop(unit, m, simulation) for n, m in {"operator": None, **models}.items()
+                n: twins.closed_loop(unit, m, simulation, given)
+                for n, m in {"operator": None, **models}.items()
             }
             where = "the twin in closed loop (simulated)"
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -46,8 +47,10 @@ def findings(comparison: Comparison) -> dict[str, Finding]:
     return found
 
 
-def on_the_twin(unit: Unit, models: Mapping[str, Model], simulation: Simulation) -> Table:
-    """The KPIs of the twin's operator and of each model's advice, on the same heats."""
+def on_the_twin(
+    unit: Unit, models: Mapping[str, Model], simulation: Simulation, given: Mapping[str, Any]
+) -> Table:
+    """The KPIs of the twin's operator and of each model's advice, on the same heats and `given` settings."""
     drivers: dict[str, Model | None] = {"operator": None, **models}
     outcomes: dict[str, list[Outcome]] = {}
     notes = ["± is the 95% confidence interval. The operator is the twin's own."]
@@ -56,7 +59,7 @@ def on_the_twin(unit: Unit, models: Mapping[str, Model], simulation: Simulation)
         progress = part_of(simulation.progress, *span, f"{name} in closed loop")
         progress(0.0, "Simulating")
         try:
-            heats = closed_loop(unit, model, replace(simulation, progress=progress))
+            heats = closed_loop(unit, model, replace(simulation, progress=progress), given)
             outcomes[name] = [unit.outcome(review) for review in heats]
         except Refusal as refusal:
             notes.append(f"{name} did not run: {refusal}")

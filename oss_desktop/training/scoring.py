@@ -40,8 +40,11 @@ def reviews(unit: Unit, settings: Any, history: History, zone: tzinfo = UTC) -> 
     tags = Tags(history.tags, unit.signals)
     if unit.has_heats:
         return [Review(h, h.opened, h.last, tags, settings) for h in heats_of(history, unit.signals)]
-    shifts = (settings if isinstance(settings, ShiftSettings) else ShiftSettings()).shifts(history, zone)
-    return [Review(Heat(shift_name(start)), start, end, tags, settings) for start, end in shifts]
+    plan = settings if isinstance(settings, ShiftSettings) else ShiftSettings.model_validate({})
+    return [
+        Review(Heat(shift_name(start)), start, end, tags, settings)
+        for start, end in plan.shifts(history, zone)
+    ]
 
 
 def shift_name(start: float) -> str:

@@ -1,11 +1,11 @@
 from dataclasses import replace
 
 from dense_unit import UNIT, train
-from plants import dense_history
+from plants import dense_history, dense_model
 
-from oss_desktop.sdk import Method
+from oss_desktop.sdk import Method, Simulation
 from oss_desktop.training.comparison import train_and_compare
-from oss_desktop.training.findings import findings
+from oss_desktop.training.findings import findings, on_the_twin
 from oss_desktop.training.train import Recipe
 
 
@@ -20,6 +20,16 @@ def test_each_method_gets_a_plain_headline():
     }
     points = found["default"].plots["purity"].lines[0]
     assert abs(points.y - points.x).mean() == found["default"].model.scores[0].mae
+
+
+def test_on_the_twin_each_model_keeps_its_own_settings():
+    limits = []
+    unit = replace(UNIT, tracker=lambda ours, model: limits.append(ours.limit) or UNIT.tracker(ours, model))
+    models = {
+        name: replace(dense_model(), settings={"limit": limit}) for name, limit in (("a", 51), ("b", 57))
+    }
+    on_the_twin(unit, models, Simulation(UNIT.settings(limit=51), 3), {})
+    assert set(limits) == {51, 57}
 
 
 def test_too_little_data_is_a_doubt():

@@ -6,8 +6,9 @@ from typing import get_args
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from oss_desktop.history.cells.numbers import Decimal
 from oss_desktop.history.importer import Preview
-from oss_desktop.history.mapping import DateOrder, Decimal, QualityCodes, TableRule
+from oss_desktop.history.mapping import DateOrder, QualityCodes, TableRule
 from oss_desktop.shell.wizard.plan import Plan
 from oss_desktop.shell.wizard.step import chooser, counter, form, offer
 from oss_desktop.widgets import row

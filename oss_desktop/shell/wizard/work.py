@@ -54,7 +54,9 @@ def trained(plan: Plan, progress: Progress) -> Results:
         models = {method: result.model for method, result in comparison.trained.items()}
         settings = settings_for(unit, plan.settings, next(iter(models.values())))
         simulation = Simulation(settings, plan.loop_size, twin.seed + UNSEEN_SEED, twin.plant_seed)
-        kpis = on_the_twin(unit, models, replace(simulation, progress=part_of(progress, share, 1)))
+        kpis = on_the_twin(
+            unit, models, replace(simulation, progress=part_of(progress, share, 1)), plan.settings
+        )
     return Results(findings(comparison), comparison.refused, comparison.table(), kpis)
 
 
