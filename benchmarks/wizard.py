@@ -1,6 +1,6 @@
 """The Train and Models pages, clicked through for every unit on a small input and on ten times as much.
 
-Times are by the clock. The command line trains on the large input only with OSS_BENCHMARK_FULL=1.
+Times are by the clock. The command line gets the large input too only with OSS_BENCHMARK_FULL=1.
 """
 
 import gc
@@ -155,13 +155,11 @@ def unit_results(engineer: Engineer, unit: Unit) -> Iterator[Result]:
     for size in (SMALL[unit.name], 10 * SMALL[unit.name]):
         file, history, model = (engineer.folder / name for name in ("a.csv", "a.parquet", "a.ossmodel"))
         write_history(simulate(unit, Simulation(unit.settings(), size, seed())), file)
-        name = f"{unit.name}, size {size}"
-        ours, peer = (
-            engineer.load(unit, file),
-            by_the_clock("import", file, "--unit", unit.name, "--out", history),
-        )
-        yield Result(f"{name}: from a CSV file to its quality plots", ours, "s", peer, "`import`")
-        ours, compared = engineer.train(), FULL or size == SMALL[unit.name]
+        name, compared = f"{unit.name}, size {size}", FULL or size == SMALL[unit.name]
+        ours = engineer.load(unit, file)
+        its = by_the_clock("import", file, "--unit", unit.name, "--out", history) if compared else None
+        yield Result(f"{name}: from a CSV file to its quality plots", ours, "s", its, "`import`")
+        ours = engineer.train()
         its = by_the_clock("train", unit.name, history, "--out", model) if compared else None
         yield Result(f"{name}: train `default`", ours, "s", its, "`train`")
         yield Result(f"{name}: see every result and keep the model", engineer.look_and_keep(), "s")
