@@ -1,12 +1,9 @@
 """The run of taps, the chances and cost, the drivers and the furnace."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import QRectF
 
-from oss_desktop.sdk import Advice, chance
-from oss_desktop.widgets import CENTRE, LEFT, RIGHT, Pen, StateView
-from oss_fecr.state import Driver, FurnaceState
+from oss_desktop.widgets import CENTRE, Pen, StateView
+from oss_fecr.state import FurnaceState
 from oss_fecr.view.furnace import draw_furnace
 from oss_fecr.view.outlook import draw_chances, draw_drivers
 from oss_fecr.view.run import draw_run
