@@ -158,7 +158,7 @@ def _plots(
             coverages.append(Line(label, days[[0, -1]], np.full(2, 100 * score.coverage)))
     when = "Days from the latest sample"
     return (
-        Plot(f"Running error in {name}", when, f"Mean error {unit}".strip(), tuple(errors)),
+        Plot(f"Running error in {name}", when, "Mean error" + f" ({unit})" * bool(unit), tuple(errors)),
         Plot(f"Running coverage of {name}", when, "In the 90% interval (%)", tuple(coverages)),
     )
 

@@ -48,7 +48,7 @@ class TableEditor(QWidget):
         roles = [(title, self.boxes[key]) for key, title in ROLES.items()]
         spellings = [(title, self.boxes[key]) for key, (title, _) in SPELLINGS.items()]
         whole = form(
-            ("Rules for", self.scope), ("", self.skip), ("Header line", self.header_line), *spellings[:2]
+            ("Rules for", self.scope), ("Header line", self.header_line), *spellings[:2], ("", self.skip)
         )
         self.setLayout(row(whole, form(*roles[:4]), form(*roles[4:], spellings[2]), spacing=16))
         self.scope.activated.connect(self._show_rule)
