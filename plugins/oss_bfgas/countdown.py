@@ -66,7 +66,13 @@ class Countdown:
             else f"{side.event} in {minutes:.0f} min ({self.soonest[side]:.0f} at the soonest)"
             for minutes, side in sorted((minutes, side) for side, minutes in self.expected.items())
         ]
-        return f"If the export stays, {', and '.join(events) or 'the holder meets no limit for two hours'}."
+        if events:
+            return f"If the export stays, {', and '.join(events)}."
+        if not self.soonest:
+            return "If the export stays, the holder meets no limit for two hours."
+        minutes, side = min((minutes, side) for side, minutes in self.soonest.items())
+        when = f"in {max(minutes, 1):.0f} min"
+        return f"If the export stays, no limit is expected; at the edge of the band, {side.event} {when}."
 
 
 def minutes_until(side: Side, course: Course, path_nm3: Floats, limits: Limits) -> float | None:

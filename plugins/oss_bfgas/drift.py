@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg.lapack import spotrf, spotrs
 
 from oss_bfgas import gaps
 from oss_bfgas.methods.ensemble import Member
@@ -37,7 +37,7 @@ class Drift:
         return cls(np.zeros((inputs, inputs), np.float32), np.zeros((inputs, member.knots[-1]), np.float32))
 
     def correction(self, member: Member, inputs: np.ndarray, disagreement: Floats) -> Floats:
-        blend = cho_solve(self._factor, inputs, check_finite=False)
+        blend, _ = spotrs(self._factor, inputs, lower=True)
         drift = (blend @ self.moments).clip(-LARGEST_CORRECTION, LARGEST_CORRECTION)
         return drift * member.scale + self._share(member) * disagreement
 
@@ -56,8 +56,10 @@ class Drift:
         )
 
     @cached_property
-    def _factor(self) -> tuple[np.ndarray, bool]:
-        return cho_factor(self.gram + PENALTY * np.eye(len(self.gram)), check_finite=False)
+    def _factor(self) -> np.ndarray:
+        """Cholesky's. The penalty keeps it well within single precision."""
+        penalised = self.gram + PENALTY * np.eye(len(self.gram), dtype=np.float32)
+        return spotrf(penalised.T, lower=True, overwrite_a=True)[0]
 
     def _share(self, member: Member) -> float:
         share = (TRAINED_SHARE_WEIGHT * member.echo_share + self.agreed) / (

@@ -1,5 +1,6 @@
 """Finds spikes and frozen instruments, from earlier samples alone."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -34,15 +35,15 @@ class Screen:
 
     @classmethod
     def fit(cls, names: Sequence[str], raw: Floats, step_s: float) -> "Screen":
-        latest, _ = gaps.held(raw)
-        jumps, runs = _jumps(raw, latest), _runs(raw, latest)
+        jumps = _jumps(raw)
         jump, repeats = np.full((2, len(names)), np.inf)
         moving = np.array([[0], [np.inf]]).repeat(len(names), axis=1)
         for row, name in enumerate(names):
             if name in WATCHED and (jumps[row] > 0).any():
                 jump[row] = (HOLDER_JUMP if name == HOLDER else JUMP) * gaps.typical_size(jumps[row], 0.99)
             if name in NEVER_STEADY:
-                usual = gaps.typical_size(runs[row][:-1][np.diff(runs[row]) < 1] + 1.0, 0.95)
+                lengths = np.diff(np.flatnonzero(np.diff(raw[row][~np.isnan(raw[row])])))
+                usual = gaps.typical_size(lengths.astype(float), 0.95)
                 shortest_s = HOLDER_FREEZE_S if name == HOLDER else SHORTEST_FREEZE_S
                 repeats[row] = max(SHORTEST_FREEZE_STEPS, shortest_s / step_s, 3 * usual)
             if name == HOLDER:
@@ -54,15 +55,13 @@ class Screen:
         """Where the spikes are, and where an instrument is frozen."""
         spikes, frozen = np.zeros((2, *raw.shape), bool)
         rows = [row for row, name in enumerate(names) if name in WATCHED]
-        watched = raw[rows]
-        latest, _ = gaps.held(watched)
-        low, high = self.moving[:, rows, None]
-        frozen[rows] = (_runs(watched, latest) + 1 >= self.repeats[rows, None]) & (low < watched)
-        frozen[rows] &= watched < high
-        jumped = _jumps(watched, latest) > self.jump[rows, None]
+        for row in rows:
+            if self.repeats[row] < np.inf:
+                frozen[row, _repeating(raw[row], self.repeats[row], *self.moving[:, row])] = True
+        jumped = _jumps(raw[rows]) > self.jump[rows, None]
         instruments = np.array([INSTRUMENT.get(names[row], names[row]) for row in rows])
         longest = max(int(LONGEST_SPIKE_S / step_s), 1)
-        for row, step in zip(*np.nonzero(jumped), strict=True):
+        for row, step in zip(*np.divmod(np.flatnonzero(jumped), jumped.shape[1]), strict=True):
             # A jump that lasts, or that a second instrument sees, is the furnace.
             lasting = jumped[row, max(step - longest, 0) : step].all()
             seconded = jumped[instruments != instruments[row], max(step - 1, 0) : step + 1].any()
@@ -70,8 +69,9 @@ class Screen:
         return spikes, frozen
 
 
-def _jumps(raw: Floats, latest: Floats) -> Floats:
+def _jumps(raw: Floats) -> Floats:
     """How far each sample is from the median of the three before it."""
+    latest, _ = gaps.held(raw)
     first, second, third = latest[:, :-3], latest[:, 1:-2], latest[:, 2:-1]
     middle = np.maximum(np.minimum(first, second), np.minimum(np.maximum(first, second), third))
     jumps = np.zeros(raw.shape)
@@ -79,10 +79,10 @@ def _jumps(raw: Floats, latest: Floats) -> Floats:
     return jumps
 
 
-def _runs(raw: Floats, latest: Floats) -> np.ndarray:
-    """How many samples in a row have repeated the one before them."""
-    present = ~np.isnan(raw)
-    changed = present.copy()
-    changed[:, 1:] &= raw[:, 1:] != latest[:, :-1]
-    count = present.cumsum(axis=1, dtype=np.int32)
-    return count - np.maximum.accumulate(count * changed, axis=1)
+def _repeating(raw: Floats, repeats: float, low: float, high: float) -> np.ndarray:
+    """The steps that end a run of that many equal samples between `low` and `high`."""
+    steps = np.flatnonzero(~np.isnan(raw))
+    values, back = raw[steps], math.ceil(repeats) - 1
+    changes = np.append(0, (values[1:] != values[:-1]).cumsum())
+    ends = steps[np.flatnonzero(changes[back:] == changes[:-back]) + back]
+    return ends[(low < raw[ends]) & (raw[ends] < high)]

@@ -94,13 +94,11 @@ class Frame:
     @cached_property
     def bridged(self) -> Floats:
         """The values, with short gaps crossed on the last trustworthy one."""
-        value, age = self._held
-        return np.where(age <= self.layout.steps(BRIDGED_S), value, np.nan)
+        return gaps.recent(*self._held, self.layout.steps(BRIDGED_S))
 
     @cached_property
     def _starts(self) -> Floats:
-        value, age = self._held
-        return np.where(age <= self.layout.steps(HORIZON_S), value, np.nan)
+        return gaps.recent(*self._held, self.layout.steps(HORIZON_S))
 
     @cached_property
     def schedules(self) -> dict[str, Issues]:
@@ -169,7 +167,7 @@ def gridded(layout: Layout, tags: Tags, end: float, size: int) -> Floats:
 def _complete(frame: Frame) -> None:
     """Flow and calorific value come from the gas analysis wherever they are not metered."""
     value, age = gaps.held(np.array([frame[name] for name in ("co", "co2", "h2", OXYGEN)]))
-    co, co2, h2, oxygen = np.where(age <= frame.layout.steps(HORIZON_S), value, np.nan)
+    co, co2, h2, oxygen = gaps.recent(value, age, frame.layout.steps(HORIZON_S))
     oxygen = gaps.or_else(oxygen, physics.AIR_OXYGEN_PERCENT)
     co = np.where(co + co2 + h2 < MOST_ANALYSED_PERCENT, co, np.nan)
     derived = {

@@ -17,6 +17,11 @@ def held(values: Floats) -> tuple[Floats, np.ndarray]:
     return value.reshape(values.shape), age.reshape(values.shape)
 
 
+def recent(latest: Floats, age: np.ndarray, oldest: int) -> Floats:
+    """The values of `held` that are at most that many steps old."""
+    return latest if age.max() <= oldest else np.where(age <= oldest, latest, np.nan)
+
+
 def around(values: Floats, origins: np.ndarray, offsets: np.ndarray) -> Floats:
     """The values at the offsets from each origin, with NaN beyond either end."""
     index = origins[:, None] + offsets

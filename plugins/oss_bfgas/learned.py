@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from oss_bfgas import gaps
 from oss_bfgas.bands import checked_steps
 from oss_bfgas.drift import Drift
 from oss_bfgas.frame import Frame
@@ -17,7 +16,7 @@ MOST_WAITING = 8
 
 @dataclass(frozen=True, eq=False)
 class Issued:
-    """From one origin: the model's own forecast, what was shown, and the uncalibrated half-widths."""
+    """From one origin: the model's own forecast, what was shown, and its reach down and up, uncalibrated."""
 
     origin: float
     forecast: Forecast
@@ -54,9 +53,10 @@ class Learned:
             if came < len(layout.horizons):
                 waiting.append(issued)
             for name, value in issued.values.items() if news else ():
-                measured = gaps.around(frame[name], frame.last - came, layout.horizons)[0]
+                measured = frame.ahead(name, frame.last - came)[0]
                 for which, step in news:
-                    error, spread = float(measured[step] - value[step]), float(issued.spreads[name][step])
+                    error = float(measured[step] - value[step])
+                    spread = float(issued.spreads[name][int(error > 0), step])
                     calibrators[name][which] = calibrators[name][which].after(error, spread)
                 if came >= len(measured) and name in drifts and model.ensemble:
                     member, made = model.ensemble.members[name], issued.forecast

@@ -1,11 +1,12 @@
 """The forecasts from the latest sample on, with their bands."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import repeat
 
 import numpy as np
 
+from oss_bfgas import gaps
 from oss_bfgas.bands import checked_steps
 from oss_bfgas.frame import Frame
 from oss_bfgas.health import Health
@@ -13,10 +14,12 @@ from oss_bfgas.holder import Balance, Course, expected_level, level_terms
 from oss_bfgas.learned import Issued, Learned
 from oss_bfgas.limits import Limits
 from oss_bfgas.parameters import HEADROOM, Parameters, possible
-from oss_bfgas.signals import BY_NAME, EXPORT, FLOW, HOLDER, NCV
-from oss_desktop.sdk import HOUR_S, Floats, Prediction
+from oss_bfgas.signals import BY_NAME, EXPORT, FLOW, HOLDER, NCV, WIND
+from oss_desktop.sdk import HOUR_S, MINUTE_S, Floats, Prediction
 
+PLAN_SLACK_S = 20 * MINUTE_S  # how early or late a plant may act on its plan
 LEVEL_NOISE = 0.01  # of the holder's room
+_prediction = partial(tuple.__new__, Prediction)  # an answer has 600, and this makes them twice as fast
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,7 @@ class Outlook:
     frame: Frame
     health: Health
     issued: Issued
-    reaches: dict[str, tuple[Floats, Floats]]
+    reaches: dict[str, Floats]
     ranges: dict[str, tuple[float, float]]
     balance: Balance | None
 
@@ -53,9 +56,11 @@ class Outlook:
         for name, value in values.items():
             start = float(frame.start_of_forecast(name, frame.last)[0])
             widened = health.widened(frame, name, model.bands[name].latest(frame, name, value - start))
-            factors = [calibrator.half_width() for calibrator in learned.calibrators[name]]
-            half, steady_half = widened * np.interp(layout.horizons, checked, factors)
-            spreads[name], reaches[name] = widened[0], _reaches(value - start, half, steady_half)
+            half_widths = [calibrator.half_width() for calibrator in learned.calibrators[name]]
+            factor = np.interp(layout.horizons, checked, half_widths)
+            fall = start * _planned_fall(frame) if name == FLOW else np.inf
+            reaches[name] = _reaches(value - start, widened * factor, fall)
+            spreads[name] = reaches[name] / factor
             ranges[name] = _possible_range(frame, name, start, model, limits)
         return cls(frame, health, Issued(frame.end, forecast, values, spreads), reaches, ranges, balance)
 
@@ -75,7 +80,7 @@ class Outlook:
         times, found = (self.frame.end + layout.horizons * layout.step_s).tolist(), []
         for name, value in values.items():
             band = np.array([value, *self._edges(name, value)]).round(5 if name == NCV else 1).tolist()
-            found += map(Prediction._make, zip(repeat(name), *band, repeat(BY_NAME[name].unit), times))
+            found += map(_prediction, zip(repeat(name), *band, repeat(BY_NAME[name].unit), times))
         return tuple(found)
 
     def _edges(self, name: str, value: Floats) -> tuple[Floats, Floats]:
@@ -84,10 +89,23 @@ class Outlook:
         return np.minimum(value, low), np.maximum(value, high)
 
 
-def _reaches(change: Floats, half: Floats, steady_half: Floats) -> tuple[Floats, Floats]:
-    """A foreseen change may go further, or may not come; but it is no reason to expect its opposite."""
-    not_coming = np.minimum(half, steady_half + np.abs(change))
-    return np.where(change > 0, not_coming, half), np.where(change > 0, half, not_coming)
+def _reaches(change: Floats, half_widths: Floats, fall: Floats | float) -> Floats:
+    """A foreseen change may not come, or may go further; but not the other way, nor past the planned fall."""
+    half, steady = half_widths
+    further = np.where(change > 0, [change, half], [np.maximum(change + fall, 0), -change])
+    return np.minimum(half, steady + further)
+
+
+def _planned_fall(frame: Frame) -> Floats | float:
+    """The largest share of the wind that is to come off by each horizon, or soon after it."""
+    layout = frame.layout
+    if WIND not in layout.schedules:
+        return 1.0
+    slack = layout.steps(PLAN_SLACK_S)
+    (plan,) = frame.planned(WIND, frame.last, np.arange(-slack, layout.horizons[-1] + slack + 1))
+    if not (full := plan[: slack + 1].max()) > 0:
+        return 1.0
+    return gaps.or_else(1 - np.minimum.accumulate(plan)[2 * slack + 1 :] / full, 1.0)
 
 
 def _possible_range(

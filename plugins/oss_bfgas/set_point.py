@@ -36,11 +36,12 @@ def with_set_point(advice: Advice, course: Course, limits: Limits, settings: Gas
     ahead = dict(zip(dispatch.ENDS_MIN.astype(int).tolist(), later, strict=False))
     furthest = max(ahead, key=lambda start: abs(ahead[start] - first))
     then = f"; the plan reaches {ahead[furthest]:,.0f} in {furthest} min" * (ahead[furthest] != first)
+    kept = ": leave it there" * (abs(first - export) <= limits.grain_nm3_h)
     what = "The export" if course.export_is_metered else "All the draw beyond the stoves"
     return replace(
         advice,
         action=Action(SET_EXPORT, first, PER_HOUR),
-        reasons=(*advice.reasons, f"{what} is now {round(export, -2):z,.0f} {PER_HOUR}{then}."),
+        reasons=(*advice.reasons, f"{what} is now {round(export, -2):z,.0f} {PER_HOUR}{kept}{then}."),
         warnings=(*advice.warnings, *_losses(exports, course, limits)),
         figures={**advice.figures, **{LATER.format(start): its for start, its in ahead.items()}},
     )

@@ -15,6 +15,7 @@ FLARE = "flare"
 SHORTFALL = "shortfall"
 SCHEDULE = "schedule."
 CONSUMERS = "schedule.consumers"  # the planned draw of all users but the stoves and the export, in Nm³/h
+WIND = "schedule.blast"
 TAG = "tag."
 
 QUANTITIES = (FLOW, NCV, STOVE_BFG, STOVE_COG)

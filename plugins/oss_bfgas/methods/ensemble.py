@@ -39,11 +39,12 @@ class Scaling:
         rows[..., : self.fixed] = np.hstack([own, np.arcsinh(others)], dtype=np.float32)[:, None]
         rows[..., self.fixed : len(self.size)] = inputs.timed / self.size[self.fixed :].astype(np.float32)
         rows[..., len(self.size) :] = again[:, None]
-        return rows.clip(-self.most, self.most, out=rows)
+        return np.maximum(np.minimum(rows, self.most, out=rows), -self.most, out=rows)  # quicker than clip
 
     def for_trees(self, rows: np.ndarray, linear: Floats, horizons: np.ndarray) -> np.ndarray:
-        extra = np.stack(np.broadcast_arrays(linear, horizons), axis=-1).astype(np.float32)
-        return np.concatenate([rows[..., : len(self.size)], extra], axis=-1).reshape(linear.size, -1)
+        inputs = np.empty((*linear.shape, len(self.size) + 2), np.float32)
+        inputs[..., :-2], inputs[..., -2], inputs[..., -1] = rows[..., : len(self.size)], linear, horizons
+        return inputs.reshape(linear.size, -1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +68,7 @@ class Member:
 
     def parts(self, rows: np.ndarray, horizons: np.ndarray) -> tuple[Floats, Floats]:
         """The change by the linear model, and the trees' correction to it."""
-        linear = np.einsum("ohi,hi->oh", rows, self._by_horizon[horizons - 1]).astype(float)
+        linear = np.vecdot(rows, self._by_horizon[horizons - 1]).astype(float)
         if self.trees is None:
             return linear, np.zeros_like(linear)
         stride = max(len(horizons) // TREE_HORIZONS, 1)  # neighbours share the correction of their middle one

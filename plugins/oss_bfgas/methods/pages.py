@@ -33,7 +33,8 @@ def error_pages(frame: Frame, origins: np.ndarray, forecasts: dict[str, Floats])
             for label, guess in (("Forecast", forecast), ("Stays as it is", start[:, None]))
         )
         y_label = f"Mean absolute error ({BY_NAME[name].unit})"
-        plots.append(Plot(f"{title(name)}: error by horizon", "Minutes ahead", y_label, lines, note))
+        if not np.allclose(lines[0].y, lines[1].y, equal_nan=True):  # the baseline is not drawn beside itself
+            plots.append(Plot(f"{title(name)}: error by horizon", "Minutes ahead", y_label, lines, note))
         scores = round(skill(forecast, measured, start), 3), round(nrmse_percent(forecast, measured), 2)
         rows.append((title(name), *scores))
     return [Table("Skill over two hours", ("Quantity", "Skill", "NRMSE (%)"), tuple(rows), note), *plots]

@@ -165,10 +165,11 @@ def _search_pages(searches: Mapping[str, list[Trial]], networks: Mapping[str, Ne
         *(key.replace("_", " ").capitalize() for key in found.values),
     )
     inputs = tuple(
-        (title(name), ", ".join(map(title, network.variables))) for name, network in networks.items()
+        (title(name), *("kept" if name in network.variables else "" for network in networks.values()))
+        for name in dict.fromkeys(name for network in networks.values() for name in network.variables)
     )
     return (
         Plot("The search", "Trial", "Best NRMSE so far (%)", tuple(lines), "On the last 40% of the history."),
         Table("The best trials", headings, tuple(rows)),
-        Table("Variables that the genetic algorithm kept", ("Quantity", "Inputs"), inputs),
+        Table("Variables that the genetic algorithm kept", ("Input", *map(title, networks)), inputs),
     )

@@ -12,6 +12,7 @@ from oss_bfgas.limits import Limits
 from oss_bfgas.settings import DISPATCH_S, HORIZON_S, GasSettings
 from oss_bfgas.signals import BY_NAME, EXPORT, FLOW, HOLDER, NCV, QUANTITIES, SCHEDULE, TAG
 from oss_desktop.sdk import DAY_S, HOUR_S, MINUTE_S, Refusal, Tags, counted
+from oss_desktop.sdk.digits import decimals_for
 
 MOST_TAGS = 40
 MOST_SCHEDULES = 12
@@ -98,12 +99,14 @@ def completed_settings(frame: Frame, given: GasSettings) -> GasSettings:
     rise = np.diff(frame[HOLDER], prepend=np.nan) * HOUR_S / layout.step_s
     surplus = gaps.mean(gaps.around(export + rise, ends, -np.arange(layout.steps(HOUR_S))))
     most = max(
-        gaps.typical_size(export, 0.999), gaps.typical_size(surplus, 0.9), (given.least_export_nm3_h or 0) + 1
+        gaps.typical_size(export, 0.999),
+        gaps.typical_size(surplus, 0.9),
+        1.1 * (given.least_export_nm3_h or 1),
     )
     moves = (export[block:] - export[:-block]) * MINUTE_S / (block * layout.step_s)
-    most_nm3_h = found.setdefault("most_export_nm3_h", round(most))
+    most_nm3_h = found.setdefault("most_export_nm3_h", round(most, decimals_for(most, 3)))
     # Calm weeks show no low export, and must not forbid one.
     least = min(np.quantile(gaps.or_else(export, most), 0.001), gaps.typical_size(export) / 2, most_nm3_h / 2)
-    found.setdefault("least_export_nm3_h", round(max(least, 0)))
+    found.setdefault("least_export_nm3_h", round(max(float(least), 0), decimals_for(most_nm3_h, 3)))
     found.setdefault("export_ramp_nm3_h_min", round(max(gaps.typical_size(moves, 0.995), 0.003 * most, 1)))
     return GasSettings(**found)

@@ -103,7 +103,7 @@ class NetworkDrawing(Drawing):
             pen.write(beside_flare, "Flare", pixels=11)
         if values.get(SHORTFALL, 0) > idle:
             text = f"{theme.SHAPES['high']} Short {_amount(values[SHORTFALL])}"
-            _write(pen, 464, 196, text, 12, colours.high, bold=True)
+            _write(pen, 458, 196, text, 12, colours.high, bold=True)
 
     def _draw_countdown(self, pen: Pen) -> None:
         """To the limit whose alarm is due, or else to the first."""

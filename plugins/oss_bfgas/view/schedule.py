@@ -53,7 +53,7 @@ class ScheduleEditor(QWidget):
     def begin(self) -> None:
         self.choice.clear()
         for name in self._schedules:
-            self.choice.addItem(_plain(name), name)
+            self.choice.addItem(_plain(name)[:1].upper() + _plain(name)[1:], name)
         self._fill()
         self.choice.setFocus()
 
@@ -75,7 +75,7 @@ class ScheduleEditor(QWidget):
                 else clock(moment, self._zone, "%H:%M:%S" if moment % 60 else "%H:%M")
             )
             self._shown[text] = moment
-            self._add(text, f"{value:.10g}")
+            self._add(text, f"{value:,.10g}".replace(",", " "))
         if NOW not in self._shown:
             self._add(NOW, "")
         self.table.setCurrentCell(0, 1)
@@ -109,9 +109,9 @@ class ScheduleEditor(QWidget):
             moment = self._moment(when)
             if moment in points:
                 raise Refusal(f"{when} is there twice. Remove one of the rows.")
-            if not typed or not math.isfinite(value := read_number(typed)):
+            if not typed:
                 raise Refusal(f"The row for {when} has no value. Type one, or remove the row.")
-            points[moment] = value
+            points[moment] = read_number(typed)
         ordered = sorted(points.items())
         begun = [value for moment, value in ordered if moment <= self._now]
         if not begun:

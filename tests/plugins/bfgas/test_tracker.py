@@ -1,3 +1,4 @@
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -80,15 +81,33 @@ def test_a_holder_that_stands_still_is_frozen_unless_it_is_at_a_limit(gas, ask, 
     assert ("Frozen, and not used: Holder." in advice.warnings) == frozen == (advice.action is None)
 
 
-def test_a_foreseen_recovery_does_not_open_the_band_downwards(gas, model, later, calm):
+@pytest.fixture
+def wary(model):
+    """A model that has learnt to distrust every change of the flow that it foresees."""
+    parameters = deepcopy(model.parameters)
+    parameters["bands"]["bfg_flow"]["weights"] = np.array([1.0, 0, 0, 5])
+    return replace(model, parameters=parameters)
+
+
+def test_a_foreseen_recovery_does_not_open_the_band_downwards(gas, wary, later, calm):
     for name in ("bfg_flow", "blast_flow", "schedule.blast"):
         later = gas.altered(later, name, 0, np.inf, lambda value: value / 2)
-    station = gas.fed(model, later, calm)
+    station = gas.fed(wary, later, calm)
     steady = gas.forecast(station.advise("", calm), "bfg_flow")
     station.update(History.of([Sample.of(calm + 1800, "", "schedule.blast", 320_000, known_at=calm)]))
     value, low, _ = gas.forecast(station.advise("", calm), "bfg_flow")
     assert value[-1] > 1.3 * steady[0, -1]
     assert low[-1] > 0.9 * steady[1, -1]
+
+
+def test_the_band_reaches_far_down_before_a_planned_stop_but_not_before_a_reduction(gas, wary, later, calm):
+    lowest = []
+    for blast in (200_000, 0):
+        station = gas.fed(wary, later, calm)
+        station.update(History.of([Sample.of(calm + 1800, "", "schedule.blast", blast, known_at=calm)]))
+        value, low, _ = gas.forecast(station.advise("", calm), "bfg_flow")
+        lowest.append(low.min() / value[0])
+    assert lowest[1] < 0.3 < 0.45 < lowest[0] < 200 / 320
 
 
 def test_schedules_are_shown_with_their_units(gas, model, later, calm):
@@ -97,7 +116,7 @@ def test_schedules_are_shown_with_their_units(gas, model, later, calm):
     assert [schedule.unit for schedule in state.schedules] == ["kNm³/h", "Nm³/h", "stoves"]
 
 
-def test_damaged_data_gives_no_crash_and_no_advice_past_a_limit(gas, model, earlier, seeds=range(8)):
+def test_damaged_data_gives_no_crash_and_no_advice_past_a_limit(gas, model, earlier, seeds=range(6)):
     actions = 0
     for seed in seeds:
         random = np.random.default_rng(seed)

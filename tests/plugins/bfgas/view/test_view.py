@@ -51,7 +51,7 @@ def test_an_edit_reissues_the_whole_plan_from_now_even_past_midnight(view, typed
         ((1, 0), "now", "twice"),
         ((0, 0), "23:00", "what holds now"),
         ((1, 1), "", "no value"),
-        ((1, 1), "nan", "no value"),
+        ((1, 1), "nan", "not a number"),
         ((1, 1), "200,000", "ambiguous"),
     ],
 )
