@@ -90,17 +90,17 @@ class Engineer:
 
     def study(self, file: Path, model: Path) -> Steps:
         page, _ = self.visit("Heats")
-        browser, tab = page.browser, lambda name: partial(page.tabs.setCurrentWidget, getattr(page, name))
+        browser, tab = page.tabs.browser, lambda name: partial(page.tabs.turn_to, name)
         self.ask(page, tab("browser"))
         yield OPEN, self.ask(page, partial(page.open_files, [file]))
         yield "explain another heat", self.ask(page, partial(browser.table.select, 1))
         yield "overlay it", self.ask(page, tab("overlay"))
-        yield "replay it", self.reach(page.replay.pane, tab("replay"), browser.finding.start)
+        yield "replay it", self.reach(page.tabs.replay.pane, tab("replay"), browser.finding.start)
         self.ask(page, tab("compare"))
         for suffix in ("html", "pdf", "xlsx"):
             save = partial(page.write_report, "model", file.with_suffix(f".{suffix}"))
             yield f"save a model report as .{suffix}", self.ask(page, save)
-        yield "compare with a second model", self.ask(page, partial(page.compare.rival.choose, model))
+        yield "compare with a second model", self.ask(page, partial(page.tabs.compare.rival.choose, model))
 
     def replay(self, file: Path) -> Steps:
         page, _ = self.visit("Replay")
@@ -113,16 +113,16 @@ class Engineer:
 
     def audit(self, station: str) -> Steps:
         page, _ = self.visit("Heats")
-        self.ask(page, partial(page.tabs.setCurrentWidget, page.browser))
+        self.ask(page, partial(page.tabs.turn_to, "browser"))
         yield "open the demo's journal", self.ask(page, partial(page.open_journal, station))
-        self.ask(page, partial(page.tabs.setCurrentWidget, page.audit))
-        findings = page.browser.listed.findings
+        self.ask(page, partial(page.tabs.turn_to, "audit"))
+        findings = page.tabs.browser.listed.findings
         for row in sorted(range(len(findings)), key=lambda row: -findings[row].start):
-            page.browser.table.clearSelection()
-            timing = self.ask(page, partial(page.browser.table.select, row))
-            if page.audit.button.isEnabled():
+            page.tabs.browser.table.clearSelection()
+            timing = self.ask(page, partial(page.tabs.browser.table.select, row))
+            if page.tabs.audit.button.isEnabled():
                 yield "audit a heat", timing
-                yield "reproduce its advice", self.ask(page, page.audit.button.click)
+                yield "reproduce its advice", self.ask(page, page.tabs.audit.button.click)
                 return
         raise RuntimeError(f"{station} has journalled no advice")
 

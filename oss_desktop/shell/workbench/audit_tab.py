@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from oss_desktop.reports.document import Reproduction
 from oss_desktop.reports.findings import Finding
 from oss_desktop.shell.workbench.errands import Errands
+from oss_desktop.shell.workbench.messages import Opened
 from oss_desktop.shell.workbench.sheet import Sheet
 from oss_desktop.widgets import Button, DataTable, Label, Panel, column, row, theme
 
@@ -35,6 +36,9 @@ class AuditTab(QWidget):
         halves.setSizes([5000, 5000])
         self.setLayout(column(halves, margin=12))
         self.table.chosen.connect(self._examine)
+        self.choose(None)
+
+    def show_source(self, opened: Opened | None) -> None:
         self.choose(None)
 
     def choose(self, finding: Finding | None) -> None:

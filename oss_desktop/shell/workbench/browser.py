@@ -25,6 +25,7 @@ COLUMNS: dict[Order, str] = {
     "error": "Error",
 }
 ORDERS: dict[Order, str] = {"worst": "Worst first", **{k: f"By {v.lower()}" for k, v in COLUMNS.items()}}
+EMPTY = "Choose a station's journal, or open a history or the plant's own files."
 WIDEST_PX = 220
 TYPING_MS = 250
 
@@ -75,9 +76,12 @@ class Browser(QWidget):
         layout.setContentsMargins(12, 8, 12, 12)
         self.setLayout(layout)
         self._connect()
+        self.show_source(None)
+        self.notify(EMPTY)
 
     def show_source(self, opened: Opened | None) -> None:
         self.listed = Listed([], 0, 0)
+        self.setEnabled(opened is not None)
         self.table.empty = ""
         self.table.set_rows(())
         self.count.setText("")

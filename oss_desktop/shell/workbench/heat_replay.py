@@ -12,6 +12,7 @@ from oss_desktop.sdk import MINUTE_S, Action, Advice
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.replay.pane import ReplayPane
 from oss_desktop.shell.workbench import fields
+from oss_desktop.shell.workbench.messages import Opened
 from oss_desktop.widgets import Button, Label, column, read_number, row, tip, with_interval
 
 EMPTY = "Choose a heat on the Browse tab."
@@ -43,8 +44,10 @@ class HeatReplay(QWidget):
         self.setLayout(column(self.pane, bar, spacing=0))
         self.pane.opened.connect(self._hold)
         self.pane.shown.connect(self._show)
+        self.show_source(None)
 
-    def use(self, replay: OpenReplay | None) -> None:
+    def show_source(self, opened: Opened | None) -> None:
+        replay = opened.replay if opened else None
         self._replay, self._reached, self._units = replay, None, {}
         self.pane.close_replay(EMPTY)
         self.action.clear()

@@ -10,7 +10,7 @@ from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from oss_desktop.history.questions import Question
 from oss_desktop.sdk import Refusal
@@ -19,13 +19,9 @@ from oss_desktop.shell.job import JobBar
 from oss_desktop.shell.replay.boxes import ANSWER_ABOVE, AnswerBox, ModelBox, UnitBox
 from oss_desktop.shell.replay.choices import KINDS, Choices
 from oss_desktop.shell.workbench import fields
-from oss_desktop.shell.workbench.audit_tab import AuditTab
-from oss_desktop.shell.workbench.browser import Browser
-from oss_desktop.shell.workbench.compare_tab import CompareTab
 from oss_desktop.shell.workbench.errands import Errands
-from oss_desktop.shell.workbench.heat_replay import HeatReplay
 from oss_desktop.shell.workbench.messages import Opened, Source
-from oss_desktop.shell.workbench.overlay_tab import OverlayTab
+from oss_desktop.shell.workbench.tabs import Tabs
 from oss_desktop.widgets import Button, Label, ask_to_save, column, row, tip
 from oss_desktop.widgets.files import ask_to_open_several
 
@@ -36,7 +32,6 @@ REPORTS = {
     "model": "Model report on all that is listed",
 }
 FORMATS = {"PDF…": "pdf", "HTML…": "html", "Excel…": "xlsx"}
-EMPTY = "Choose a station's journal, or open a history or the plant's own files."
 SLOW_MS = 600
 
 
@@ -52,18 +47,9 @@ class WorkbenchPage(QWidget):
         self.answer = AnswerBox()
         self.model, self.status = ModelBox("Model"), Label(role="muted", wrap=True)
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.browser, self.replay = Browser(desk, self.errands), HeatReplay(desk)
-        self.overlay, self.audit = OverlayTab(self.errands), AuditTab(self.errands)
-        self.compare, self.tabs = CompareTab(self.errands, self.browser), QStackedWidget()
-        names = QTabBar(drawBase=False, expanding=False)
-        tabs = (self.browser, self.replay, self.overlay, self.compare, self.audit)
-        for tab, title in zip(tabs, ("Browse", "Replay", "Overlay", "Compare models", "Audit"), strict=True):
-            self.tabs.addWidget(tab)
-            names.addTab(title)
-        names.currentChanged.connect(self.tabs.setCurrentIndex)
-        self.tabs.currentChanged.connect(names.setCurrentIndex)
+        self.tabs = Tabs(desk, self.errands, self)
         self._progress = JobBar(self.errands.job)
-        strip, line = QWidget(), row(names, self.status, self._progress, spacing=24)
+        strip, line = QWidget(), row(self.tabs.names, self.status, self._progress, spacing=24)
         for index in (1, 2):
             line.setStretch(index, 1)
         line.setContentsMargins(0, 0, 11, 0)
@@ -72,7 +58,8 @@ class WorkbenchPage(QWidget):
         self.setLayout(column(self._bar(), strip, self.tabs, spacing=0))
         self._connect()
         self._list_stations()
-        self._show(None)
+        self.unit.hide()
+        self._report.setEnabled(False)
 
     def open_journal(self, station: str) -> None:
         self.station.setCurrentIndex(self.station.findData(station))
@@ -83,10 +70,10 @@ class WorkbenchPage(QWidget):
         self._open(station="", choices=Choices(tuple(files), self.unit.currentData()))
 
     def write_report(self, kind: str, path: Path) -> None:
-        about = self.browser.finding if kind == "heat" else self.browser.selection
+        about = self.tabs.browser.finding if kind == "heat" else self.tabs.browser.selection
         if about is None:
             raise Refusal("Choose a row first, on the Browse tab.")
-        arguments = about, kind == "shift", self.compare.rival.choice, path
+        arguments = about, kind == "shift", self.tabs.compare.rival.choice, path
         self.errands.ask("report", *arguments, done=lambda _: self._desk.notify(f"Wrote {path}."))
 
     def shut_down(self) -> None:
@@ -98,7 +85,7 @@ class WorkbenchPage(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
-            self.replay.pane.put_away()
+            self.tabs.replay.pane.put_away()
 
     def _bar(self) -> QWidget:
         self.period.addItems(list(PERIODS))
@@ -124,9 +111,6 @@ class WorkbenchPage(QWidget):
         self.unit.activated.connect(lambda: self.open_files(self._source.choices.files))
         self.answer.answered.connect(self._answered)
         self.model.chosen.connect(self._model_chosen)
-        self.browser.opened.connect(lambda: self.tabs.setCurrentWidget(self.replay))
-        for tab in (self.replay, self.overlay, self.audit):
-            self.browser.chosen.connect(tab.choose)
         self.errands.failed.connect(self._failed)
         self.errands.job.cancelled.connect(self._cancelled)
         self.errands.job.busy.connect(self._busy)
@@ -171,7 +155,7 @@ class WorkbenchPage(QWidget):
 
     def _arrived(self, result: Opened | Question) -> None:
         if isinstance(result, Question):
-            self.browser.notify(result.text + ANSWER_ABOVE)
+            self.tabs.browser.notify(result.text + ANSWER_ABOVE)
             self.answer.ask(result)
         else:
             self._show(result)
@@ -180,11 +164,8 @@ class WorkbenchPage(QWidget):
         self.opened = opened
         self.answer.hide()
         self.unit.show_detected(self._desk.unit(opened.replay.unit) if opened else None)
-        self.replay.use(opened.replay if opened else None)
-        for tab in (self.overlay, self.compare, self.browser):
-            tab.show_source(opened)
-        for part in (self.browser, self._report):
-            part.setEnabled(opened is not None)
+        self.tabs.show_source(opened)
+        self._report.setEnabled(opened is not None)
         self.period.setVisible(not self._source.choices.files)
         self.unit.setVisible(bool(self._source.choices.files))
         if opened:
@@ -193,7 +174,7 @@ class WorkbenchPage(QWidget):
             self._say("  ·  ".join(said), "warning" if opened.cautions else "muted")
         else:
             self._say("", "muted")
-            self.browser.notify("Opening…" if self.errands.source else EMPTY)
+            self.tabs.browser.notify("Opening…")
 
     def _say(self, text: str, role: str) -> None:
         self.status.say(text or " ", role)
@@ -206,4 +187,4 @@ class WorkbenchPage(QWidget):
     def _failed(self, cause: str) -> None:
         self._desk.notify(cause, problem=True)
         if not self.opened:
-            self.browser.notify(cause)
+            self.tabs.browser.notify(cause)

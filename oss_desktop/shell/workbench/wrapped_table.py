@@ -37,6 +37,7 @@ class WrappedTable(DataTable):
             widths = _shared(self._natural, event.size().width())
             for index, width in enumerate(widths):
                 self.setColumnWidth(index, width)
+            self.setShowGrid(widths != self._natural)
             for row in range(len(self.rows)):
                 wanted = self.sizeHintForRow(row) if widths != self._natural else 0
                 self.setRowHeight(row, max(self._row_px, wanted))

@@ -48,7 +48,7 @@ def test_from_a_file_to_replay_what_if_overlay_comparison_and_report(
     page.open_files([history])
     wait(lambda: page.opened)
     page.model.choose(tmp_path / "default.ossmodel")
-    browser = page.browser
+    browser = page.tabs.browser
     wait(lambda: "Step by step" in titles(browser.story))
     assert browser.listed.total == 40
     assert abs(browser.finding.error) == max(abs(f.error) for f in browser.listed.findings)
@@ -68,30 +68,30 @@ def test_from_a_file_to_replay_what_if_overlay_comparison_and_report(
         watched = snapshot and snapshot.signals
         return watched and snapshot.scene.heat.id == worst.name and snapshot.scene
 
-    page.tabs.setCurrentWidget(page.replay)
+    page.tabs.turn_to("replay")
     assert [sample.signal for sample in wait(scene).heat.log] == ["start"]  # the result is not known yet
-    page.replay.amount.setText("12,5")
-    page.replay.try_action()
+    page.tabs.replay.amount.setText("12,5")
+    page.tabs.replay.try_action()
     assert wait(lambda: scene() and scene().tried).action.amount == 12.5
 
-    page.overlay.signal.setCurrentIndex(page.overlay.signal.findData("tag.T0"))
-    page.tabs.setCurrentWidget(page.overlay)
-    (chart,) = wait(lambda: page.overlay.sheet.blocks)
+    page.tabs.overlay.signal.setCurrentIndex(page.tabs.overlay.signal.findData("tag.T0"))
+    page.tabs.turn_to("overlay")
+    (chart,) = wait(lambda: page.tabs.overlay.sheet.blocks)
     assert [trace.label for trace in chart.traces] == ["Usual", f"Heat {worst.name}"]
 
-    page.tabs.setCurrentWidget(page.compare)
-    page.compare.rival.choose(tmp_path / "baseline.ossmodel")
-    wait(lambda: "Paired difference" in titles(page.compare.sheet))
-    assert page.compare.sheet.blocks[0].startswith("B: Worse than A")
+    page.tabs.turn_to("compare")
+    page.tabs.compare.rival.choose(tmp_path / "baseline.ossmodel")
+    wait(lambda: "Paired difference" in titles(page.tabs.compare.sheet))
+    assert page.tabs.compare.sheet.blocks[0].startswith("B: Worse than A")
 
     page.write_report("heat", report := tmp_path / "heat.html")
     wait(report.exists)
     assert "Slag door stuck" in report.read_text(encoding="utf-8")
 
-    page.tabs.setCurrentWidget(page.replay)
+    page.tabs.turn_to("replay")
     assert settled(page, window, wait) == objects
     window.show_page("Heats")
-    assert wait(lambda: page.replay.pane.page).header.pinned == worst.name
+    assert wait(lambda: page.tabs.replay.pane.page).header.pinned == worst.name
 
 
 def test_plant_files_open_once_the_unit_is_chosen_and_the_importer_is_answered(page, wait, tmp_path):
@@ -99,12 +99,12 @@ def test_plant_files_open_once_the_unit_is_chosen_and_the_importer_is_answered(p
         "Date;Heat;Purity\n03/04/2025 10:00;A1;51,5\n03/04/2025 11:00;A2;58,0\n03/04/2025 12:00;A3;n/a\n"
     )
     page.open_files([file])
-    wait(lambda: "Choose the unit" in page.browser.table.empty)
+    wait(lambda: "Choose the unit" in page.tabs.browser.table.empty)
     page.unit.setCurrentIndex(page.unit.findData("dense"))
     page.unit.activated.emit(page.unit.currentIndex())
     wait(page.answer.isVisible)
     page.answer.activated.emit(page.answer.findText("April", Qt.MatchFlag.MatchContains))
-    rows = wait(lambda: page.browser.table.rows)
+    rows = wait(lambda: page.tabs.browser.table.rows)
     assert sorted(row[:2] for row in rows)[:2] == [("A1", "2025-04-03 10:00"), ("A2", "2025-04-03 11:00")]
     assert "Purity → purity" in page.status.toolTip()
 
@@ -121,11 +121,11 @@ def test_live_advice_is_reproduced_from_the_journal_and_an_altered_record_is_not
     with Store.open(None, site.home) as store:
         records = wait(lambda: len(found := store.journal.records("one", ADVICE)) > 12 and found)
         page.open_journal("one")
-        wait(lambda: page.browser.finding)
-        page.tabs.setCurrentWidget(page.audit)
-        wait(lambda: titles(page.audit.sheet) == ["The advice", "Inputs known then", "Settings"])
-        page.audit.button.click()
-        assert wait(page.audit.verdict.text).startswith("It matches")
+        wait(lambda: page.tabs.browser.finding)
+        page.tabs.turn_to("audit")
+        wait(lambda: titles(page.tabs.audit.sheet) == ["The advice", "Inputs known then", "Settings"])
+        page.tabs.audit.button.click()
+        assert wait(page.tabs.audit.verdict.text).startswith("It matches")
 
         assert all(reproduce(store, dense_unit.UNIT, record).matches for record in records)
         last = records[-1]
