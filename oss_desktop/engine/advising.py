@@ -142,6 +142,8 @@ class Advising:
         known, said = station.known(now), advice.get(heat.id) or self._advise(heat)
         display = Display() if said.abstained == STALE else station.display(heat.id, now, said)
         trends = [*unit.trends, *(Trend(n, n, "", (n,)) for n in watch.signals)] if watch else unit.trends[:1]
+        if not display.curves:  # what the tracker would have drawn is shown as measured
+            trends = [replace(trend, signals=trend.signals or (trend.name,)) for trend in trends]
         names = {trend.name for trend in trends}
         own = (curve for curve in display.curves if curve.trend in names)
         display = replace(display, curves=(*curves.measured(trends, unit.signals, known, heat), *own))

@@ -6,6 +6,7 @@ import numpy as np
 
 from oss_desktop.engine.messages import Mark
 from oss_desktop.sdk import Curve, Floats, Heat, Kind, Known, Sample, Signals, Trend
+from oss_desktop.sdk.digits import number
 
 MOST_CURVES = 16
 GAP_PERIODS = 4.5
@@ -74,4 +75,4 @@ def _mark_label(sample: Sample, signals: Signals) -> str:
     if signal is None:
         return sample.signal
     name = sample.signal.removeprefix(signal.name) or signal.title
-    return f"{name} {sample.value:.4g} {signal.unit}" if signal.unit and not sample.text else name
+    return f"{name} {number(sample.value)} {signal.unit}" if signal.unit and not sample.text else name

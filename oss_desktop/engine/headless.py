@@ -11,6 +11,7 @@ from oss_desktop.engine.messages import Mode, Notice, Snapshot
 from oss_desktop.engine.plant import read_plant
 from oss_desktop.engine.site import Site
 from oss_desktop.sdk import Refusal
+from oss_desktop.sdk.digits import number
 
 
 def run_headless(site: Site, seconds: float | None = None) -> None:
@@ -18,8 +19,8 @@ def run_headless(site: Site, seconds: float | None = None) -> None:
     if not read_plant(site.plant_file).stations:
         raise Refusal(f"{site.plant_file} has no station. Add a [stations.NAME] table with a unit.")
     stopped = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stopped.set())
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: stopped.set())
     engine, said = Engine(site), dict[str, object]()
     end = math.inf
     try:
@@ -55,7 +56,7 @@ def _gist(snapshot: Snapshot) -> object:
 
 def _line(snapshot: Snapshot) -> str:
     scene = snapshot.scene
-    advice = scene.advice
+    advice, first = scene.advice, scene.advice.predictions[:1]
     parts = [
         f"{datetime.fromtimestamp(scene.now, scene.zone):%Y-%m-%d %H:%M:%S}",
         snapshot.title,
@@ -63,7 +64,7 @@ def _line(snapshot: Snapshot) -> str:
         "[viewer]" if snapshot.viewer else "",
         scene.heat.id,
         str(advice.action or ""),
-        *(f"{p.name} {p.value:.4g} {p.unit} ({p.low:.4g} to {p.high:.4g})" for p in advice.predictions[:1]),
+        *(f"{p.name} {number(p.value)} {p.unit} ({number(p.low)} to {number(p.high)})" for p in first),
         advice.abstained or "",
         *snapshot.problems,
         *(f"ALARM {one.alarm.title}" for one in snapshot.alarms if one.state == "unacknowledged"),

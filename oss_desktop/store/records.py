@@ -59,6 +59,7 @@ def write(connection: sa.Connection, records: Sequence[Record]) -> None:
 def read(connection: sa.Connection, query: sa.Select[Any]) -> list[Record]:
     """A damaged record is left out, unless that could put another model in service."""
     found = []
+    row: Any
     for row in connection.execute(query).mappings():
         try:
             body = {} if row["data"] else json.loads(zlib.decompress(row["body"]))
@@ -68,7 +69,7 @@ def read(connection: sa.Connection, query: sa.Select[Any]) -> list[Record]:
                 raise StoreError(f"{damage}. Restore the journal from a backup.") from None
             log.warning("%s, and is left out. Check the disk.", damage)
         else:
-            found.append(Record(**dict(row) | {"body": body}))
+            found.append(Record(**{**row, "body": body}))
     return found
 
 

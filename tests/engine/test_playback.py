@@ -7,7 +7,7 @@ from plants import Running, dense_history, dense_model, site_with
 from oss_desktop.engine import messages as m
 from oss_desktop.engine.site import Site
 from oss_desktop.history.saving import write_history
-from oss_desktop.sdk import HOUR_S, History, Station
+from oss_desktop.sdk import HOUR_S, History, Sample, Station
 from oss_desktop.store.database import Store
 
 REPLAY = """
@@ -89,3 +89,13 @@ def test_every_station_of_the_demo_plant_predicts_at_once_and_is_marked_simulate
             assert (snapshot.failure, snapshot.problems) == (None, ())
             assert snapshot.mode is m.Mode.SIMULATION
             assert snapshot.model.simulated
+
+
+def test_a_trend_that_only_a_tracker_draws_shows_its_signal_while_there_is_no_model(tmp_path):
+    flows = [Sample.of(1e9 + 60 * minute, "", "bfg_flow", 400_000 + minute) for minute in range(5)]
+    write_history(History.of(flows), tmp_path / "gas.csv")
+    with Running(site_with(tmp_path, "")) as plant:
+        plant.do(m.OpenReplay("r", "bfgas", tmp_path / "gas.csv", at=flows[-1].time))
+        plant.do(m.Watch("r"))
+        (curve,) = plant.until("r", lambda snapshot: snapshot.signals).scene.display.curves
+    assert (curve.trend, list(curve.value)) == ("bfg_flow", [flow.value for flow in flows])
