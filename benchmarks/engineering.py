@@ -21,6 +21,7 @@ from oss_desktop.history.saving import write_history
 from oss_desktop.sdk import Simulation, Unit
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.event_loop import COLLECT_EVERY_MS, collect_garbage
+from oss_desktop.shell.job import Job
 from oss_desktop.shell.replay.models import demo_model
 from oss_desktop.shell.replay.pane import ReplayPane
 from oss_desktop.shell.turns import Turns
@@ -105,6 +106,7 @@ class Engineer:
     def replay(self, file: Path) -> Steps:
         page, _ = self.visit("Replay")
         pane = page.pane
+        self.timed(lambda: None, lambda: not page.findChild(Job).running)  # the user chooses the file
         yield "open a history on Replay", self.reach(pane, partial(page.open_files, [file]))
         start, end = pane.transport.start, pane.transport.end
         for name, share in (("seek to the middle", 0.5), ("seek back", 0.3)):
@@ -179,7 +181,7 @@ def run() -> Iterator[Result]:
             engineer.timed(
                 window.show, lambda: sum(not s.stale for s in desk.snapshots.values()) == len(stations)
             )
-            for page in ("Heats", "Replay"):
+            for page in ("Replay", "Heats"):
                 yield stall(f"First visit to {page}: longest stall", engineer.visit(page)[1])
             for name in SMALL:
                 station = next(station for station, entry in stations.items() if entry.unit == name)

@@ -9,7 +9,7 @@ from itertools import cycle
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QCoreApplication, Qt
+from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -20,6 +20,7 @@ from oss_desktop.widgets import FigureView, ThemedPlot, theme
 WIDTH_PX = 700
 HEIGHT_PX = 230
 SHARPNESS = 2
+QUICK_PNG = 60  # Qt's scale, on which more is less compression
 DOT_PX = {"predicted": 8, "points": 7, "background": 5}
 
 Drawn = Chart | Plot | Bars | HeatMap
@@ -110,8 +111,14 @@ def height_of(figure: Drawn) -> int:
     return 340 if isinstance(figure, HeatMap) else HEIGHT_PX
 
 
-def picture(figure: Drawn) -> bytes:
-    """A PNG for `WIDTH_PX` by `height_of(figure)`."""
+def png(figure: Drawn) -> bytes:
+    buffer = QBuffer()
+    picture(figure).save(buffer, "PNG", QUICK_PNG)  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def picture(figure: Drawn) -> QImage:
+    """To be shown at `WIDTH_PX` by `height_of(figure)`."""
     app = application()
     owner = ChartPlot(figure) if isinstance(figure, Chart) else FigureView(figure)
     plot = owner.body if isinstance(owner, FigureView) else owner
@@ -121,12 +128,9 @@ def picture(figure: Drawn) -> bytes:
     plot.show()
     image = QImage(plot.size() * SHARPNESS, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(SHARPNESS)
-    for _ in range(2):  # an axis learns the width of its labels by drawing them
-        app.processEvents()
-        plot.grab()
-    app.processEvents()
-    QWidget.render(plot, image)
-    buffer = QBuffer()
-    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    for _ in range(3):  # an axis learns the width of its labels by drawing them, and the legend its height
+        app.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        app.sendPostedEvents(None, QEvent.Type.MetaCall)
+        QWidget.render(plot, image)
     plot.hide()
-    return bytes(buffer.data().data())
+    return image

@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 
 from oss_desktop.reports.document import Cell, Report, numeric_columns
-from oss_desktop.reports.drawing import WIDTH_PX, Drawn, height_of, picture
+from oss_desktop.reports.drawing import WIDTH_PX, Drawn, height_of, png
 from oss_desktop.sdk.digits import number
 
 
@@ -33,7 +33,7 @@ def macros() -> Any:
 
 
 def _source(figure: Drawn) -> str:
-    return f"data:image/png;base64,{base64.b64encode(picture(figure)).decode()}"
+    return f"data:image/png;base64,{base64.b64encode(png(figure)).decode()}"
 
 
 def _spelled(cell: Cell) -> str:

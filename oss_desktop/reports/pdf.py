@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, Qt
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, Qt, QUrl
 from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
 
 from oss_desktop.reports.document import Block, Report
-from oss_desktop.reports.drawing import WIDTH_PX, application
+from oss_desktop.reports.drawing import WIDTH_PX, Drawn, application, picture
 from oss_desktop.reports.markup import macros
 from oss_desktop.sdk import Table, Text
 from oss_desktop.widgets import theme
@@ -16,6 +16,7 @@ from oss_desktop.widgets import theme
 PAGE_HEIGHT_PX = 995
 FOOTER_PX = 30
 GAP_PX = 10
+PICTURE = "picture:own"
 FEWEST_ROWS_APART = 6
 
 
@@ -72,6 +73,10 @@ def _paginated(report: Report) -> list[list[QTextDocument]]:
                     continue
                 part, rest = _fitted(heading, rest, room, must=not pages[-1])
                 if part:
+                    if isinstance(block, Drawn):
+                        part.addResource(
+                            QTextDocument.ResourceType.ImageResource, QUrl(PICTURE), picture(block)
+                        )
                     pages[-1].append(part)
                     heading = ""
                 if rest is not None:
@@ -83,7 +88,7 @@ def _fitted(heading: str, block: Block, room: float, must: bool) -> tuple[QTextD
     """As much of the block as fits, and what is left. If it `must`, some of it is always taken."""
     part = None
     for first, rest in _cuts(block, 1 if must else FEWEST_ROWS_APART):
-        part = _set(heading + macros().part(first), GAP_PX * (2 if heading else 1))
+        part = _set(heading + macros().part(first, PICTURE), GAP_PX * (2 if heading else 1))
         if _height(part) <= room:
             return part, rest
     return (part, rest) if must else (None, block)

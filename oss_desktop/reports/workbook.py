@@ -12,14 +12,14 @@ from typing import Any
 import xlsxwriter
 
 from oss_desktop.reports.document import Block, Cell, Report, numeric_columns
-from oss_desktop.reports.drawing import SHARPNESS, height_of, picture
+from oss_desktop.reports.drawing import SHARPNESS, height_of, png
 from oss_desktop.sdk import Table, Text
 from oss_desktop.sdk.digits import decimals_for
 
 MOST_ROWS = 1_000_000
 ROW_PX = 20
 A4 = 9
-REPORT_WIDTHS = (34, 34, 34, 18, 18, 34, 14, 14)  # in characters
+REPORT_WIDTHS = (34, 34, 34, 24, 34, 34, 14, 14)  # in characters
 PARAGRAPH_COLUMNS = 4
 DATA_WIDTH = 19
 TIME_COLUMNS = ("Shift", "Start", "Asked", "For")
@@ -88,7 +88,7 @@ class _Sheet:
                 self.line([text])
         else:
             size = {"x_scale": 1 / SHARPNESS, "y_scale": 1 / SHARPNESS, "description": block.title}
-            self.cells.insert_image(self.row, 0, "plot.png", {"image_data": BytesIO(picture(block)), **size})
+            self.cells.insert_image(self.row, 0, "plot.png", {"image_data": BytesIO(png(block)), **size})
             self.row += height_of(block) // ROW_PX + 1
         if block.note:
             self.line([block.note], "note")
@@ -102,8 +102,8 @@ class _Sheet:
 
 def _digits(value: float) -> str:
     """About four are shown; the cell holds them all."""
-    decimals = 0 if value == round(value) else min(decimals_for(abs(value), 4), 9)
-    return "0." + "0" * decimals if decimals > 0 else "#,##0" if abs(value) >= 10_000 else "0"
+    decimals = len(f"{value:.{min(max(decimals_for(abs(value), 4), 0), 9)}f}".partition(".")[2].rstrip("0"))
+    return "0." + "0" * decimals if decimals else "#,##0" if abs(value) >= 10_000 else "0"
 
 
 def write_workbook(report: Report, path: Path) -> None:

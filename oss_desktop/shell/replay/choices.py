@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final, Literal, NamedTuple
 
+from oss_desktop.engine.messages import OpenReplay
 from oss_desktop.history.questions import Question
 
 USUAL: Final = "usual"
@@ -31,3 +32,10 @@ class Choices:
     unit: str = ""
     model: ModelChoice = USUAL
     answers: tuple[tuple[Question, str], ...] = field(default=(), compare=False)
+
+
+class Prepared(NamedTuple):
+    """The choices, ready to play. `note` says how plant files were read."""
+
+    replay: OpenReplay
+    note: str

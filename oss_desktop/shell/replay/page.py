@@ -5,16 +5,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from oss_desktop.engine.messages import OpenReplay
 from oss_desktop.history.questions import Question
 from oss_desktop.sdk import Lazy
-from oss_desktop.shell.background import Background
 from oss_desktop.shell.desk import Desk
+from oss_desktop.shell.job import Job
 from oss_desktop.shell.replay.boxes import ANSWER_ABOVE, AnswerBox, ModelBox, UnitBox
 from oss_desktop.shell.replay.choices import (
     DEMO_MODEL,
@@ -23,30 +23,31 @@ from oss_desktop.shell.replay.choices import (
     USUAL,
     Choices,
     ModelChoice,
+    Prepared,
     Registered,
 )
 from oss_desktop.shell.replay.pane import ReplayPane
 from oss_desktop.widgets import Button, Label, column, row, tip
 from oss_desktop.widgets.files import ask_to_open_several
 
-if TYPE_CHECKING:
-    from oss_desktop.shell.replay.preparing import Prepared
-
 EMPTY = (
     "Open a history, or the plant's own CSV, Excel or Parquet files with or without a mapping file.\n"
     "It plays on the operator's page, showing only what was known at each moment. Live stations keep running."
 )
-_prepare = Lazy("oss_desktop.shell.replay.preparing:prepare")  # pandas loads off the GUI thread
-_registered = Lazy("oss_desktop.shell.replay.models:registered")
+_prepare = Lazy("oss_desktop.shell.replay.preparing:prepare_at")
+_models = Lazy("oss_desktop.shell.replay.preparing:models_at")
 
 
 class ReplayPage(QWidget):
+    """Files are read in another process. Listing the models starts it, and leaving the page ends it."""
+
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, self.choices = desk, Choices()
         self._scratch = TemporaryDirectory(prefix="oss-replay-", ignore_cleanup_errors=True)
-        self._preparing, self._listing = Background(self), Background(self)
-        self._listed: dict[Registered, str] = {}
+        self._job = Job(self)
+        self._unlisted = self._unprepared = self._preparing = False
+        self._models: dict[Registered, str] = {}
         self.pane, self.note = ReplayPane(desk, EMPTY), Label(role="muted")
         self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.unit, self.model = UnitBox(desk.plugins.units.values()), ModelBox("Model")
@@ -64,7 +65,7 @@ class ReplayPage(QWidget):
 
     def open(self, replay: OpenReplay) -> None:
         """Show a replay that was prepared elsewhere."""
-        self._preparing.cancel()
+        self._stop_preparing()
         self.choices = Choices((replay.history,), replay.unit, replay.model)
         self._show_choices()
         self._play(replay, "")
@@ -73,41 +74,73 @@ class ReplayPage(QWidget):
         self._choose(files=tuple(files), answers=())
 
     def shut_down(self) -> None:
-        self._preparing.cancel()
-        self._listing.cancel()
+        self._job.close()
         self._scratch.cleanup()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._listing.run(partial(_registered, self._desk.plant, self._desk.site.home), self._list)
+        self._unlisted = True
+        self._next()
 
-    def _list(self, listed: dict[Registered, str]) -> None:
-        self._listed = listed
-        self._show_choices()
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not (self._preparing or self._unprepared or event.spontaneous()):
+            self._job.close()
+
+    def _next(self) -> None:
+        desk = self._desk
+        if self._job.running:
+            return
+        if self._unprepared:
+            self._unprepared, self._preparing = False, True
+            work = partial(
+                _prepare, desk.site, desk.plant, desk.unloaded, self.choices, Path(self._scratch.name)
+            )
+            self._job.run(work, self._prepared, self._prepared)
+        elif not self.isVisible():
+            self._job.close()
+        elif self._unlisted:
+            self._unlisted = False
+            self._job.run(partial(_models, desk.site, desk.plant), self._listed, self._listed)
+
+    def _stop_preparing(self) -> None:
+        if self._preparing:
+            self._job.close()
+        self._preparing = self._unprepared = False
+
+    def _listed(self, result: dict[Registered, str] | str) -> None:
+        self._next()
+        if isinstance(result, str):
+            self._desk.notify(result, problem=True)
+        else:
+            self._models = result
+            self._show_choices()
 
     def _show_choices(self) -> None:
         choices, stations = self.choices, self._desk.plant.stations
         self.unit.setCurrentIndex(max(0, self.unit.findData(choices.unit)))
         titles: dict[ModelChoice, str] = {USUAL: DEMO_MODEL, None: NO_MODEL}
-        for model, title in self._listed.items():
+        for model, title in self._models.items():
             if model.station in stations and choices.unit in ("", stations[model.station].unit):
                 titles[model] = title
         self.model.offer(titles, choices.model)
 
     def _choose(self, **changes: Any) -> None:
-        self.choices, desk = replace(self.choices, **changes), self._desk
+        self.choices = replace(self.choices, **changes)
         self._show_choices()
         self.answer.hide()
         self.unit.show_detected(None)
         if self.choices.files:
             self.pane.close_replay("Reading the files…")
             self.note.setText("")
-            work = partial(
-                _prepare, self.choices, desk.plugins, desk.plant, desk.site.home, Path(self._scratch.name)
-            )
-            self._preparing.run(work, self._prepared, lambda cause: self.pane.notice.say(cause, "problem"))
+            self._stop_preparing()
+            self._unprepared = True
+            self._next()
 
-    def _prepared(self, result: "Prepared | Question") -> None:
-        if isinstance(result, Question):
+    def _prepared(self, result: Prepared | Question | str) -> None:
+        self._preparing = False
+        self._next()
+        if isinstance(result, str):
+            self.pane.notice.say(result, "problem")
+        elif isinstance(result, Question):
             self.pane.notice.say(result.text + ANSWER_ABOVE, "heading")
             self.answer.ask(result)
         else:

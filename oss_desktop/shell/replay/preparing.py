@@ -1,31 +1,23 @@
 """Turns the user's files and choice of model into a replay that the engine can open. Slow, and free of Qt."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from oss_desktop.engine.messages import OpenReplay
 from oss_desktop.engine.plant import Plant
 from oss_desktop.engine.plugins import Plugins
+from oss_desktop.engine.site import Site
 from oss_desktop.history.files import OtherLayout, read_history
 from oss_desktop.history.importer import import_files
 from oss_desktop.history.mapping import FileMapping, read_mapping
 from oss_desktop.history.questions import Question
 from oss_desktop.history.report import Fate
 from oss_desktop.history.saving import write_import
-from oss_desktop.sdk import Refusal, Unit
-from oss_desktop.shell.replay.choices import Choices
-from oss_desktop.shell.replay.models import load_model, model_file, settings_of
+from oss_desktop.sdk import Progress, Refusal, Unit
+from oss_desktop.shell.replay.choices import Choices, Prepared, Registered
+from oss_desktop.shell.replay.models import load_model, model_file, registered, settings_of
 
 STATION = "Replay ‹file›"  # no station of a plant file can have this name
-
-
-@dataclass(frozen=True)
-class Prepared:
-    """`note` says how plant files were read."""
-
-    replay: OpenReplay
-    note: str
 
 
 def prepare(
@@ -38,6 +30,17 @@ def prepare(
     model = model_file(load_model(choices.model, unit.name, plant, home), scratch)
     settings = dict(settings_of(choices.model, plant))
     return Prepared(OpenReplay(STATION, unit.name, history, model, settings), note)
+
+
+def prepare_at(
+    site: Site, plant: Plant, disabled: tuple[str, ...], choices: Choices, scratch: Path, progress: Progress
+) -> Prepared | Question:
+    """The same, as a job for another process."""
+    return prepare(choices, Plugins.load(disabled), plant, site.home, scratch)
+
+
+def models_at(site: Site, plant: Plant, progress: Progress) -> dict[Registered, str]:
+    return registered(plant, site.home)
 
 
 def as_history(choices: Choices, plugins: Plugins, plant: Plant, scratch: Path) -> tuple[Unit, Path, str]:

@@ -48,9 +48,11 @@ class AuditTab(QWidget):
         journalled = bool(finding and source and source.station)
         self.table.empty = "No advice was journalled for it." if journalled else NO_JOURNAL
         if journalled and self.isVisible():
-            self._errands.ask(
-                "advice_given", finding, done=lambda given: finding is self._finding and self._list(given)
-            )
+            self._errands.ask("advice_given", finding, done=partial(self._given, finding))
+
+    def _given(self, finding: Finding | None, given: list[tuple[Any, tuple[str, ...]]]) -> None:
+        if finding is self._finding:
+            self._list(given)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self._records:

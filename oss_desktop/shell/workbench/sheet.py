@@ -29,7 +29,8 @@ class Sheet(QScrollArea):
         self.blocks: list[Block] = []
         self._undrawn: deque[Block] = deque()
         self._layout = column(margin=4)
-        contents = QWidget(objectName="contents")
+        contents = QWidget()
+        contents.setObjectName("contents")
         contents.setLayout(self._layout)
         if not filling:
             self._layout.addStretch(1)
