@@ -113,7 +113,7 @@ class ThemedPlot(pg.PlotWidget):
     def adopt_menu(self, item: pg.PlotItem) -> None:
         """pyqtgraph builds menus that are never shown, and whose widgets would outlive the plot."""
         for menu in filter(None, (item.ctrlMenu, item.vb.menu)):
-            menu.setParent(self, Qt.WindowType.Popup)
+            self.destroyed.connect(menu.deleteLater)  # as children, they would be restyled with it
 
     def add_legend(self) -> None:
         """Items added later are listed above the plot by their `name`, which is HTML: escape plant text."""

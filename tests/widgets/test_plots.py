@@ -41,7 +41,8 @@ def test_a_deleted_figure_leaves_no_widget_waiting_for_the_garbage_collector(qap
     view = FigureView(figure)
     view.grab()
     view.deleteLater()
-    qapp.sendPostedEvents(view, QEvent.Type.DeferredDelete)
+    for _ in ("the view", "its menus"):
+        qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     left = set(qapp.allWidgets()) - before
     gc.enable()
     assert not left
@@ -104,15 +105,6 @@ def test_a_trend_leaves_a_gap_blank_on_screen_and_in_its_read_out(qtbot, tmp_pat
     for moment, text in ((time[100], "Flow 5.013"), (time[5000], "Flow")):
         plot.point_at(moment)
         assert plot.readout() == [(trace, text)]
-
-
-def test_a_deleted_plot_leaves_no_menu_waiting_for_the_garbage_collector(qapp):
-    plot = TrendPlot(Trend("t", "T", ""), ZoneInfo("UTC"))
-    menu, gone = plot.plotItem.ctrlMenu, []
-    menu.destroyed.connect(lambda: gone.append("menu"))
-    plot.deleteLater()
-    qapp.sendPostedEvents(plot, QEvent.Type.DeferredDelete)
-    assert gone == ["menu"]
 
 
 def test_a_last_column_of_numbers_stays_beside_the_rest(qtbot):
