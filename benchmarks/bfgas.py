@@ -1,10 +1,10 @@
 """The gas unit: its reservoir beside reservoirpy's on the same weights, and the speed of its advice."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from pydantic_core import to_json
 
 from benchmarks.measure import Result, cpu_seconds
 from oss_bfgas import oss_unit
@@ -91,7 +91,7 @@ def advice() -> Iterator[Result]:
         asked = questions[1::2] if per_half_hour == 1 else questions
         station = Station(UNIT, model)
         replayed = answers(station, later, asked)
-        seconds = cpu_seconds(lambda said=replayed: [json.dumps(one.as_json()) for _, one in said])
+        seconds = cpu_seconds(lambda said=replayed: [to_json(one.as_json()) for _, one in said])
         name = f"Replay of one-minute data, asked every {30 // per_half_hour} min"
         yield Result(name, len(questions) / 2 / seconds, "half hours/s", goal="at least 50")
     now = later.end

@@ -77,7 +77,8 @@ class Outlook:
 
     def predictions(self, values: dict[str, Floats]) -> tuple[Prediction, ...]:
         layout = self.frame.layout
-        times, found = (self.frame.end + layout.horizons * layout.step_s).tolist(), []
+        times = (self.frame.end + layout.horizons * layout.step_s).tolist()
+        found: list[Prediction] = []
         for name, value in values.items():
             band = np.array([value, *self._edges(name, value)]).round(5 if name == NCV else 1).tolist()
             found += map(_prediction, zip(repeat(name), *band, repeat(BY_NAME[name].unit), times))

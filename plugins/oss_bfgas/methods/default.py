@@ -149,7 +149,7 @@ def _fitted(
     weights = [
         least_absolute(rows[:, k], change[:, k] / scale, penalties, SMALL_ERROR) for k in range(len(knots))
     ]
-    scaling = replace(scaling, most=2 * np.abs(rows).max(axis=(0, 1)))
+    scaling = replace(scaling, most=2 * np.maximum(rows.max(axis=(0, 1)), -rows.min(axis=(0, 1))))
     member = Member(scaling, scale, knots, np.array(weights, np.float32))
     linear, _ = member.parts(rows, knots)
     left = (change / scale - linear).ravel()

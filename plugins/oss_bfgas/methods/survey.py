@@ -82,7 +82,7 @@ def completed_settings(frame: Frame, given: GasSettings) -> GasSettings:
     found = given.model_dump(exclude_none=True) | {"sampling_period_s": layout.step_s}
     level = frame[HOLDER][~np.isnan(frame[HOLDER])]
     if not len(level) or FLOW not in layout.targets:
-        return GasSettings(**found)
+        return GasSettings.model_validate(found)
     lowest, highest = np.quantile(level, [0.001, 0.999]).round().tolist()
     minimum = found.setdefault("holder_minimum_nm3", lowest)
     flare = found.setdefault("holder_flare_nm3", highest)
@@ -109,4 +109,4 @@ def completed_settings(frame: Frame, given: GasSettings) -> GasSettings:
     least = min(np.quantile(gaps.or_else(export, most), 0.001), gaps.typical_size(export) / 2, most_nm3_h / 2)
     found.setdefault("least_export_nm3_h", round(max(float(least), 0), decimals_for(most_nm3_h, 3)))
     found.setdefault("export_ramp_nm3_h_min", round(max(gaps.typical_size(moves, 0.995), 0.003 * most, 1)))
-    return GasSettings(**found)
+    return GasSettings.model_validate(found)

@@ -32,6 +32,12 @@ def test_the_export_follows_the_advice_and_nothing_upstream_changes(gas, model, 
     assert reached == pytest.approx(station.advise("", now).action.amount, abs=50)
 
 
+def test_shifts_start_when_the_plant_s_do_and_the_model_keeps_the_setting(gas, later):
+    model = gas.fit(later, "baseline", {"shift_starts": "6, 18", "shift_timezone": "Asia/Kolkata"})
+    shifts = reviews(gas.unit, Station(gas.unit, model).settings, later)
+    assert {shift.start % 43_200 for shift in shifts} == {1800}
+
+
 def test_shifts_add_up_to_the_gas_flared_and_show_skill_by_horizon(gas, model, earlier, later):
     shifts = reviews(gas.unit, gas.unit.settings(), earlier)
     flared = sum(gas.unit.outcome(shift).kpis["flared"] for shift in shifts)
