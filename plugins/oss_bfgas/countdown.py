@@ -68,8 +68,8 @@ class Countdown:
         ]
         if events:
             return f"If the export stays, {', and '.join(events)}."
-        if not self.soonest:
-            return "If the export stays, the holder meets no limit for two hours."
+        if min(self.soonest.values(), default=NEVER_MIN) > self.alarm_minutes:
+            return "If the export stays, no limit is expected for two hours."
         minutes, side = min((minutes, side) for side, minutes in self.soonest.items())
         when = f"in {max(minutes, 1):.0f} min"
         return f"If the export stays, no limit is expected; at the edge of the band, {side.event} {when}."

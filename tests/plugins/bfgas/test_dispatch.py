@@ -68,6 +68,17 @@ def test_a_dry_holder_is_not_drained_for_the_gas_that_will_come_back():
     assert "the holder runs dry now, and the flare opens in 56 min" in advice.reasons[0]
 
 
+def test_a_limit_that_only_the_band_reaches_is_named_when_it_is_near():
+    near, far = (
+        with_set_point(
+            Advice(), course(np.full(8, level), 1e5, level, above=ENDS_MIN * 500), LIMITS, GasSettings()
+        )
+        for level in (115e3, 80e3)
+    )
+    assert near.reasons[0].endswith("at the edge of the band, the flare opens in 10 min.")
+    assert far.reasons[0] == "If the export stays, no limit is expected for two hours."
+
+
 def test_a_shortage_names_the_least_export_that_it_is_due_to():
     (warning,) = advised(20_000 - 500 * ENDS_MIN, 10_000, 20_000.0).warnings
     assert warning == "Even so, about 60,000 Nm³ will be short: the export may not go below 10,000."
