@@ -28,7 +28,7 @@ from oss_desktop.shell.turns import Turns
 from oss_desktop.shell.window import Window
 from oss_desktop.training.twins import simulate
 
-SMALL = {"eaf": 40, "casob": 30, "ladle": 30, "bfgas": 1, "fecr": 15}
+SMALL = {"eaf": 30, "casob": 20, "ladle": 20, "bfgas": 1, "fecr": 10}
 BEAT_MS, PATIENCE_S = 5, 300
 OPEN, HTML = "open a history on Heats", "save a model report as .html"
 
@@ -80,7 +80,10 @@ class Engineer:
         return self.window.page(name), timing
 
     def ask(self, page: Any, click: Callable[[], object]) -> Timing:
-        return self.timed(click, lambda: page.errands.idle)
+        timing = self.timed(click, lambda: page.errands.idle)
+        if page.errands.source and not page.opened:
+            raise RuntimeError(page.tabs.browser.table.empty)
+        return timing
 
     def reach(self, pane: ReplayPane, click: Callable[[], object], moment: float | None = None) -> Timing:
         def reached() -> bool:
@@ -136,13 +139,16 @@ def wall_seconds(*arguments: object) -> float:
 
 
 def unit_results(engineer: Engineer, unit: Unit, station: str, folder: Path) -> Iterator[Result]:
-    size, model, timings = SMALL[unit.name], demo_model(unit.name), []
+    size, model, files = SMALL[unit.name], demo_model(unit.name), []
     assert model is not None
     for times in (1, 10):
         history = simulate(unit, Simulation(unit.settings(), times * size, random.randrange(10**6)))
         write_history(history, file := folder / f"{unit.name}-{times}.parquet")
-        timings.append({**dict(engineer.study(file, model)), **dict(engineer.replay(file))})
-    (small, large), audited = timings, dict(engineer.audit(station))
+        files.append(file)
+    small, large = (dict(engineer.study(file, model)) for file in files)
+    audited = dict(engineer.audit(station))
+    for timings, file in zip((small, large), files, strict=True):
+        timings.update(engineer.replay(file))
     given = (unit.name, file, "--model", model)
     peers = {OPEN: (wall_seconds("evaluate", *given), "`evaluate`")}
     for name, timing in large.items():

@@ -151,6 +151,7 @@ def _predictions(checked: Sequence[Checked], until: float, with_measured: bool) 
     if rows:
         time, value, low, high, measured, asked = np.array(rows).T
         ahead = f" {np.median(time - asked) / 60:.0f} min before" if (time > asked).any() else ""
+        ahead = ahead or " for after the dose" * all(one.check.action for one in checked)
         yield Trace(f"Predicted{ahead}, 90%", time, value, low, high, "predicted")
         if with_measured:
             yield Trace("Result", time, measured, style="points")
@@ -202,10 +203,13 @@ def _advised(study: Study, advice: Advice) -> str:
 def _spelled(study: Study, sample: Sample) -> str:
     signal = study.unit.signals.find(sample.signal)
     label = study.unit.signals.label(sample.signal)
+    label = label[:1].upper() + label[1:]
     if signal and signal.form == "time" and sample.usable and 0 < sample.value < 32e9:
         value = moment(sample.value, study.zone, "%H:%M")
+    elif not sample.text and math.isnan(sample.value):
+        return f"{label} failed"
     elif signal and signal.kind == "event" and not signal.unit and sample.value == 1:
         value = ""
     else:
         value = sample.text or f"{number(sample.value)} {signal.unit if signal else ''}"
-    return f"{label[:1].upper()}{label[1:]} {value}".strip() + " (bad)" * (not sample.usable)
+    return f"{label} {value}".strip() + " (bad)" * (not sample.usable)

@@ -130,7 +130,7 @@ def _report(
     sections: Sequence[Section],
     rival: Run | None,
 ) -> Report:
-    limits = (("from", selection.start), ("before", selection.end))
+    limits = (("from", selection.start), ("until", selection.end))
     filters = replace(selection, start=0, end=0)
     facts = {
         "Data": study.subject.name,

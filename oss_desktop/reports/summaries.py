@@ -31,8 +31,15 @@ def result_blocks(study: Study, findings: Sequence[Finding]) -> list[Block]:
     )
     kpis = tables.kpi_table("KPIs", study.unit, {"Mean": [f.outcome for f in findings]}, INTERVALS)
     endings = Counter(finding.outcome.label for finding in findings).most_common()
-    rows = tuple((label, count, f"{100 * count / len(findings):.1f}") for label, count in endings)
-    return [summary, *[kpis] * bool(kpis.rows), Table("Outcomes", ("Outcome", "Count", "Share (%)"), rows)]
+    well = Counter(finding.outcome.label for finding in findings if finding.outcome.good)
+    rows = tuple(
+        (label, count, f"{100 * count / len(findings):.1f}", well[label]) for label, count in endings
+    )
+    return [
+        summary,
+        *[kpis] * bool(kpis.rows),
+        Table("Outcomes", ("Outcome", "Count", "Share (%)", "Ended well"), rows),
+    ]
 
 
 def response_blocks(study: Study, findings: Sequence[Finding]) -> list[Block]:

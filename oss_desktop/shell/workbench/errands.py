@@ -12,14 +12,18 @@ from oss_desktop.shell.workbench.messages import Source
 
 Done = Callable[[Any], object]
 ANSWERS = "oss_desktop.shell.workbench.answers"
-WARM_UP = "warm_up"
+WARM_UP, OPEN = "warm_up", "open_source"
 DEEDS = ("note", "report")
 
 
 class Errands(QObject):
-    """A question replaces an unanswered one of its name. Deeds are all carried out, whatever follows."""
+    """A question replaces an unanswered one of its name. Deeds are all carried out, whatever follows.
+
+    `unopened` says why the source could not be opened, and `failed` why anything else went wrong.
+    """
 
     failed = Signal(str)
+    unopened = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -68,5 +72,6 @@ class Errands(QObject):
             done(answer)
 
     def _refused(self, cause: str) -> None:
+        signal = self.unopened if self._running == OPEN else self.failed
         self._next()
-        self.failed.emit(cause)
+        signal.emit(cause)

@@ -19,7 +19,7 @@ from oss_desktop.shell.job import JobBar
 from oss_desktop.shell.replay.boxes import ANSWER_ABOVE, AnswerBox, ModelBox, UnitBox
 from oss_desktop.shell.replay.choices import KINDS, Choices
 from oss_desktop.shell.workbench import fields
-from oss_desktop.shell.workbench.errands import Errands
+from oss_desktop.shell.workbench.errands import OPEN, Errands
 from oss_desktop.shell.workbench.messages import Opened, Source
 from oss_desktop.shell.workbench.tabs import Tabs
 from oss_desktop.widgets import Button, Label, ask_to_save, column, row, tip
@@ -111,7 +111,8 @@ class WorkbenchPage(QWidget):
         self.unit.activated.connect(lambda: self.open_files(self._source.choices.files))
         self.answer.answered.connect(self._answered)
         self.model.chosen.connect(self._model_chosen)
-        self.errands.failed.connect(self._failed)
+        self.errands.failed.connect(partial(self._desk.notify, problem=True))
+        self.errands.unopened.connect(self._explain)
         self.errands.job.cancelled.connect(self._cancelled)
         self.errands.job.busy.connect(self._busy)
         self._slow = QTimer(self, singleShot=True, interval=SLOW_MS)
@@ -151,11 +152,11 @@ class WorkbenchPage(QWidget):
         if self._source.station or self._source.choices.files:
             self.errands.use(self._source)
             self._show(None)
-            self.errands.ask("open_source", done=self._arrived)
+            self.errands.ask(OPEN, done=self._arrived)
 
     def _arrived(self, result: Opened | Question) -> None:
         if isinstance(result, Question):
-            self.tabs.browser.notify(result.text + ANSWER_ABOVE)
+            self._explain(result.text + ANSWER_ABOVE)
             self.answer.ask(result)
         else:
             self._show(result)
@@ -182,9 +183,9 @@ class WorkbenchPage(QWidget):
 
     def _cancelled(self) -> None:
         if not self.opened:
-            self._failed("Cancelled. Refresh starts again.")
+            self._explain("Cancelled. Refresh starts again.")
 
-    def _failed(self, cause: str) -> None:
-        self._desk.notify(cause, problem=True)
-        if not self.opened:
-            self.tabs.browser.notify(cause)
+    def _explain(self, text: str) -> None:
+        """In place of the list."""
+        self.tabs.turn_to("browser")
+        self.tabs.browser.notify(text)
