@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from oss_desktop.history.cells.actions import with_amounts
 from oss_desktop.history.cells.names import as_declared
 from oss_desktop.history.stored import KEYS, OtherLayout, Stretch, Words, stretches_of
 from oss_desktop.sdk import ACCEPTED, OVERRIDDEN, Floats, History, Refusal, Rows, Series, Signals
@@ -64,9 +65,12 @@ def _long(stretch: Stretch, stamps: Series, signals: Signals) -> Iterator[Histor
         codes = np.where(given.filled(), given.codes.astype(np.int32) + len(text.texts), text.codes)
         text = Words(codes, np.concatenate([text.texts, given.texts]))
     plantwide = signal.spread(np.array([signals.is_plantwide(name) for name in signal.texts]))
-    yield _split(
-        stamps._replace(value=value), heat, signal, text, (heat.filled() | text.filled()) & ~plantwide
-    )
+    is_row = (heat.filled() | text.filled()) & ~plantwide
+    part = _split(stamps._replace(value=value), heat, signal, text, is_row)
+    if ACCEPTED in signal.texts:
+        rows, actions = part.rows, signal.spread(signal.texts == ACCEPTED)[is_row]
+        rows.text[actions], rows.value[actions] = with_amounts(rows.text[actions], rows.value[actions])
+    yield part
 
 
 def _wide(stretch: Stretch, stamps: Series, signals: Signals) -> Iterator[History]:

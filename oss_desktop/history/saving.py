@@ -13,11 +13,12 @@ import pyarrow.csv
 import pyarrow.parquet
 from numpy.typing import NDArray
 
+from oss_desktop.history.cells.actions import BEFORE_AMOUNT
 from oss_desktop.history.cells.numbers import Cells
 from oss_desktop.history.files import SUFFIXES
 from oss_desktop.history.output import whole_file
 from oss_desktop.history.stored import FORMULA, KEYS, LONG
-from oss_desktop.sdk import Floats, History, Quality, Refusal, Rows, Series
+from oss_desktop.sdk import ACCEPTED, Floats, History, Quality, Refusal, Rows, Series
 
 STRETCH_SAMPLES = 500_000
 DENSE_SAMPLES = 500_000
@@ -160,7 +161,11 @@ def _write_csv(batches: Iterator[pa.RecordBatch], path: Path) -> None:
         out.write(b"time,heat,signal,value,quality,known_at\n")
         for batch in filter(len, batches):
             heat, signal, text = (_inert(batch[name]) for name in ("heat", "signal", "text"))
-            value = pc.if_else(pc.equal(text, ""), batch["value"].cast(pa.string()), text)
+            number = batch["value"].cast(pa.string())
+            if ACCEPTED in batch["signal"].dictionary.to_pylist():
+                whole = pc.binary_join_element_wise(text, number, BEFORE_AMOUNT, null_handling="skip")
+                text = pc.if_else(pc.and_(pc.equal(signal, ACCEPTED), pc.not_equal(text, "")), whole, text)
+            value = pc.if_else(pc.equal(text, ""), number, text)
             columns = [_iso(batch["time"]), heat, signal, value, batch["quality"], _iso(batch["known_at"])]
             quoted = any(
                 pc.any(pc.match_substring_regex(batch[n].dictionary, '[,"\r\n]')).as_py() for n in WORDS

@@ -146,3 +146,25 @@ def check_garbled(folder, name, seed):
 def test_a_garbled_file_is_read_or_refused_by_name(tmp_path, name):
     for seed in range(30):
         check_garbled(tmp_path, name, seed)
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["20G", "16K"], ["20G", "16K"]),
+        (["20G", "65G", "45"], ["20G", "65G", "45"]),
+        (["20K", "16K"], ["20K", "16K"]),
+        (["304H", "430F"], ["304H", "430F"]),
+        (["1873K", "1900K"], [1873, 1900]),
+        (["80T", "82T"], [80, 82]),
+        (["20 g", "16 g"], [20, 16]),
+    ],
+)
+def test_grades_that_end_in_a_letter_are_not_numbers_with_units(exports, cells, expected):
+    rows = "".join(f"2024-03-25 12:0{n},{cell}\n" for n, cell in enumerate(cells))
+    assert [value for *_, value in exports.usable(exports.read(f"time,Steel\n{rows}"))] == expected
+
+
+def test_a_column_in_units_of_two_quantities_is_refused(exports):
+    with pytest.raises(Refusal, match="is in both"):
+        exports.read("time,Bath\n2024-03-25 12:00,20 kg\n2024-03-25 12:01,1600 C\n")

@@ -163,3 +163,16 @@ def test_parquet_from_pandas_may_have_booleans_and_heats_as_floats(tmp_path):
         tmp_path / "h.parquet"
     )
     assert [(s.heat, s.value) for s in read_history(tmp_path / "h.parquet").samples()] == [("12345678901", 1)]
+
+
+@pytest.mark.parametrize("separator", [",", ";"], ids=["as exported", "saved by a spreadsheet"])
+def test_an_accepted_action_keeps_its_name_and_its_amount_in_csv(tmp_path, separator):
+    accepted = [("flux", 1 / 3), ("flux", 1612.0), ("step 2", math.nan), ("flux", 1e-7)]
+    written = [
+        Sample(NOON + n, "1", ACCEPTED, x, NOON + n, text=name) for n, (name, x) in enumerate(accepted)
+    ]
+    others = [Sample.of(NOON + 8, "1", "overridden", "flux = 5"), Sample.of(NOON + 9, "1", "purity", 50)]
+    write_history(History.of(written + others), tmp_path / "export.csv")
+    read = opened(tmp_path, (tmp_path / "export.csv").read_text().replace(",", separator)).rows
+    assert read.text.tolist() == [*(name for name, _ in accepted), "flux = 5", ""]
+    np.testing.assert_equal(read.value, [*(amount for _, amount in accepted), math.nan, 50])

@@ -8,13 +8,26 @@ import numpy as np
 import pandas as pd
 
 from oss_desktop.history.cells import names
+from oss_desktop.history.cells.actions import with_amounts
 from oss_desktop.history.channels import Channel, Texts
 from oss_desktop.history.mapping import ColumnRule, FileMapping
 from oss_desktop.history.report import REPEAT, Fate, Report
 from oss_desktop.history.samples.marking import marks_of, start_channel, with_heats
 from oss_desktop.history.samples.totalisers import doses_of
 from oss_desktop.history.units import canonical, convert
-from oss_desktop.sdk import MINUTE_S, History, Quality, Refusal, Rows, Series, Signal, Signals, listed, to_iso
+from oss_desktop.sdk import (
+    ACCEPTED,
+    MINUTE_S,
+    History,
+    Quality,
+    Refusal,
+    Rows,
+    Series,
+    Signal,
+    Signals,
+    listed,
+    to_iso,
+)
 
 FAILURE_CODES = (9999, -9999, 32767, -32768, 65535, 99999)
 MOLTEN_C = 1000
@@ -95,7 +108,10 @@ def _converted(channel: Channel, rule: ColumnRule, signal: Signal | None) -> Cha
     if form in ("text", "time"):
         keeps_value = channel.verbatim and channel.cells is not None and channel.cells.type != "string"
         text = channel.text if channel.form == "text" else channel.as_written()
-        return replace(channel, text=text, value=channel.value if keeps_value else nothing, form="text")
+        value = channel.value if keeps_value else nothing
+        if rule.signal == ACCEPTED and text is not None:
+            text, value = with_amounts(text, value)
+        return replace(channel, text=text, value=value, form="text")
     channel = channel if channel.verbatim else replace(channel, text=None)
     if signal is None:
         if rule.measured_in:

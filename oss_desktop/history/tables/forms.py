@@ -23,7 +23,8 @@ def formed(channel: Channel, read: Numbers, report: Report, units: Texts | None 
         lines = channel.lines[channel.quality == verdict.value]
         report.add(fate, f"the file says {verdict.name.lower()}", channel.file, lines, channel.name)
     switch = word.any() and np.isin(channel.value[word | number], (0, 1)).all()
-    if names.is_label(channel.name) or (not switch and _holds_text(channel, number, word)):
+    is_named = names.is_label(channel.name) or _holds_grades(channel, read.unit)
+    if is_named or (not switch and _holds_text(channel, number, word)):
         channel = replace(channel, form="text", text=channel.as_written())
         if channel.verbatim:
             return channel
@@ -51,6 +52,17 @@ def _holds_text(channel: Channel, number: NDArray[np.bool_], word: NDArray[np.bo
         return False
     codes = pc.match_substring_regex(channel.cells.take(channel.rows[word][:200]), r"^(\pL+\d|\d+\pL)[\w-]*$")
     return bool(mask(codes).mean() > 0.5 and word.sum() > number.sum() / 10)
+
+
+def _holds_grades(channel: Channel, units: Texts | None) -> bool:
+    """20G is not grams, nor 16K kelvins; and 304H beside 430F is not hours beside Fahrenheit."""
+    if units is None or not (lettered := (own := units[channel.rows]) != "").any():
+        return False
+    first, *others = set(own[lettered])
+    is_mixed = not all(convertible(other, first) for other in others)
+    grade = r"^\s*\d{2,3}\p{Lu}\s*$" if is_mixed else r"^\s*\d\d[GK]\s*$"
+    cells = channel.cells.take(channel.rows[lettered])
+    return bool(mask(pc.match_substring_regex(cells, grade)).all())
 
 
 def _in_one_unit(channel: Channel, units: Texts | None) -> Channel:
