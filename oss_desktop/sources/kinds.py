@@ -1,6 +1,6 @@
 """The kinds of live source that come with the product. Each loads its libraries when it is opened."""
 
-from oss_desktop.sdk import Lazy, SourceKind
+from oss_desktop.sdk import Health, Lazy, SourceKind
 from oss_desktop.sources.folder.options import FolderOptions
 from oss_desktop.sources.opcua.options import OpcUaOptions
 
@@ -16,3 +16,7 @@ BUILT_IN: dict[str, SourceKind] = {
         essential=False,
     ),
 }
+
+
+class Connecting(Health):
+    """The health of a source whose first try at its link has neither worked nor failed yet."""

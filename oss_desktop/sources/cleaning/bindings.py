@@ -33,6 +33,12 @@ class Binding:
         return [node for node in (self.tag.node, self.tag.trigger, self.heat) if node]
 
     @property
+    def counted_node(self) -> str | None:
+        """The node whose every change announces a sample: a trigger, or an event that is not a total."""
+        is_event = self.signal.kind is Kind.EVENT and not self.tag.totaliser
+        return self.tag.trigger or (self.tag.node if is_event else None)
+
+    @property
     def is_dense(self) -> bool:
         """A plantwide number that holds until it changes."""
         signal = self.signal

@@ -59,6 +59,11 @@ class Cleaner:
         return list(self._users)
 
     @property
+    def counted_nodes(self) -> set[str]:
+        """Those of which every value matters, and not only the latest."""
+        return {node for users in self._users.values() for user in users if (node := user.counted_node)}
+
+    @property
     def has_heat(self) -> bool:
         lines = self._discrete.timelines.values()
         return any(line.trace.changes and line.trace.changes[-1].value for line in lines)

@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections import Counter, deque
-from collections.abc import Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from asyncua import ua
@@ -19,6 +20,8 @@ PUBLISHING_MS = 100
 HEARTBEAT_MS = 500
 HEARTBEAT = 0  # the clock's handle; those of the tags follow
 QUEUE_SIZE = 1_000
+SHORT_QUEUE = 100  # no more than a tag that is polled each millisecond sends in one report
+PULSE = 2  # the values of one dose: its amount, and zero
 OVERFLOWED = 0x480
 LATEST_DATA_S = 10.0
 STALL_S = 2.0  # beyond the publishing interval; a keep-alive message is asked for every second
@@ -35,7 +38,9 @@ class Overflow(NamedTuple):
 class Feed:
     """By the monotonic clock, `beat` is when the last heartbeat came, and `heard` when anything did."""
 
-    def __init__(self, session: Session, nodes: Sequence[str], sampling_ms: float) -> None:
+    def __init__(
+        self, session: Session, nodes: Sequence[str], counted: Iterable[str], sampling_ms: float
+    ) -> None:
         self.changes: list[Change] = []
         self.missing = list(nodes)
         self.faults: dict[str, str] = {}
@@ -47,7 +52,8 @@ class Feed:
         self._sampling_ms = sampling_ms
         self._subscription = 0
         self._overflows: list[Overflow] = []
-        self._queue_sizes: dict[int, int] = {}
+        self._queue_sizes: dict[str, int] = {}
+        self._counted = set(counted)
         self._stamped: set[str] = set()
         self._stall_s = STALL_S
         self._arrivals = deque([self.heard] * 3, maxlen=3)
@@ -87,7 +93,7 @@ class Feed:
             results = await in_parts(self._monitor, items, self._session.limits.monitor)
             for node, result in zip(wanted, results, strict=True):
                 statuses[node] = result.StatusCode
-                self._queue_sizes[self._handles[node]] = result.RevisedQueueSize
+                self._queue_sizes[node] = result.RevisedQueueSize
             wanted = [node for node in wanted if node in with_stamps and "Filter" in statuses[node].name]
             with_stamps = set()
         self.missing = [node for node, status in statuses.items() if status.is_bad()]
@@ -140,20 +146,29 @@ class Feed:
                 faults[node] = fault
 
     def _note_overflow(self, items: Sequence[tuple[int, Raw]]) -> None:
-        """Not every server flags an overflow, and none does for a queue of one, so a full queue counts too.
-
-        Without a stall, a plantwide number or a queue of one is merely sampled at the publishing interval.
-        """
+        """Without a stall, a plantwide number is merely sampled at the publishing interval."""
         earlier, previous, latest = self._arrivals
         stalled = max(previous - earlier, latest - previous) > self._stall_s
-        sizes, nodes = self._queue_sizes, self._nodes
-        if not stalled:
-            items = [item for item in items if nodes[item[0]] in self._stamped and sizes.get(item[0]) != 1]
-        counts = Counter(handle for handle, _ in items)
-        handles = {handle for handle, count in counts.items() if count >= (sizes.get(handle) or QUEUE_SIZE)}
-        handles |= {handle for handle, raw in items if raw[2] & OVERFLOWED == OVERFLOWED}
-        if lost := {nodes[handle] for handle in handles if handle != HEARTBEAT}:
+        nodes, queues = self._nodes, defaultdict(list)
+        for handle, raw in items:
+            if handle != HEARTBEAT and (stalled or nodes[handle] in self._stamped):
+                queues[nodes[handle]].append(raw)
+        if lost := {node for node, queue in queues.items() if self._ran_over(node, queue, stalled)}:
             self._overflows.append(Overflow(len(self.changes), time.time() - (latest - earlier), lost))
+
+    def _ran_over(self, node: str, queue: Sequence[Raw], stalled: bool) -> bool:
+        """Not every server flags an overflow, and none does for a queue of one, so a full queue counts too.
+
+        On a working link, a short queue is filled by any running total, any restless reading and any tag
+        that is stamped at each poll. There, only a burst on a tag whose every value counts is a loss.
+        """
+        size = self._queue_sizes.get(node) or QUEUE_SIZE
+        flagged = any(code & OVERFLOWED == OVERFLOWED for _, _, code in queue)
+        if stalled or size > SHORT_QUEUE:
+            return flagged or len(queue) >= size
+        if any(one[1] == other[1] for one, other in pairwise(queue)):
+            self._counted.discard(node)
+        return node in self._counted and (flagged or len(queue) >= size > PULSE)
 
     def _note_beat(self, clock: float | str, now: float) -> None:
         if (

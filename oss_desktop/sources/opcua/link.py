@@ -25,7 +25,7 @@ class Link:
     def __init__(
         self, session: Session, cleaner: Cleaner, options: OpcUaOptions, lost: dict[str, float]
     ) -> None:
-        self.feed = Feed(session, cleaner.nodes, options.sampling_ms)
+        self.feed = Feed(session, cleaner.nodes, cleaner.counted_nodes, options.sampling_ms)
         self._session = session
         self._cleaner = cleaner
         self._options = options
@@ -59,10 +59,7 @@ class Link:
                 await asyncio.sleep(TICK_S)
         finally:
             feed.stop()
-            changes, overflows = feed.take()
-            for overflow in overflows:
-                self._lose(overflow)
-            cleaner.add([change for change in changes if change.node not in self._lost], time.time())
+            self._salvage(*feed.take())
             deliver(cleaner.flush(time.time()), None)
 
     async def _attach(self) -> None:
@@ -79,13 +76,23 @@ class Link:
     async def _take_in(self) -> None:
         """An overflow is a break for its tags, to be filled or marked as any other."""
         (changes, overflows), done = self.feed.take(), 0
-        for overflow in overflows[:MOST_OVERFLOWS]:
-            await self._pass_on(changes[done : overflow.at])
+        for count, overflow in enumerate(overflows[:MOST_OVERFLOWS]):
+            try:
+                await self._pass_on(changes[done : overflow.at])
+            except BaseException:
+                self._salvage(changes[overflow.at :], overflows[count:])
+                raise
             self._lose(overflow)
             done = overflow.at
         await self._pass_on(changes[done:])
         for overflow in overflows[MOST_OVERFLOWS:][:1]:
             self._cleaner.mark_gap(overflow.since, time.time())
+
+    def _salvage(self, changes: list[Change], overflows: list[Overflow]) -> None:
+        """As the link ends, pass on what is whole. The rest is caught up with by the next link."""
+        for overflow in overflows:
+            self._lose(overflow)
+        self._cleaner.add([change for change in changes if change.node not in self._lost], time.time())
 
     def _lose(self, overflow: Overflow) -> None:
         for node in overflow.nodes:

@@ -10,6 +10,7 @@ from asyncua import ua
 
 from oss_desktop.sdk import GAP, Advice, Connection, Health, History, Refusal, Sample, to_iso
 from oss_desktop.sources.cleaning.cleaner import Cleaner
+from oss_desktop.sources.kinds import Connecting
 from oss_desktop.sources.opcua.connecting import GOODBYE_S, Target, connected
 from oss_desktop.sources.opcua.link import TICK_S, Link, silence
 from oss_desktop.sources.opcua.options import OpcUaOptions
@@ -35,7 +36,7 @@ class OpcUaSource:
         self._batches: list[History] = []
         self._buffered = 0
         self._drained = time.time()
-        self._health = Health(False, f"Connecting to {self._options.url}.")
+        self._health: Health = Connecting(False, f"Connecting to {self._options.url}.")
         self._link: Link | None = None
         self._writer: Writer | None = None
         self._offer: Offer | None = None

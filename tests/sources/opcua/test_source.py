@@ -1,8 +1,10 @@
+import itertools
 import time
 
 import pytest
 
 from oss_desktop.sdk import GAP, Quality
+from oss_desktop.sources.kinds import Connecting
 from oss_desktop.sources.opcua import feed
 from tests.sources.servers import free_port
 
@@ -124,3 +126,27 @@ def test_doses_that_overflow_the_servers_queue_are_filled_or_marked(
     doses = [1, *range(2 if history else 12 - queue, 12)]
     assert live.values("addition.Al") == [("H1", dose) for dose in doses]
     assert len(live.samples(GAP)) == (0 if history else 1)
+
+
+def test_a_short_queue_on_a_working_link_is_a_gap_only_for_a_burst_of_doses(tags, open_source, monkeypatch):
+    monkeypatch.setattr(feed, "QUEUE_SIZE", 3)
+    monkeypatch.setattr(feed, "STALL_S", 60)
+    tags.write(IDLE | {"oxygen": 0.0, "addition.lime": 0.0})
+    tags.mapping["oxygen"] = {"node": tags.node("oxygen"), "totaliser": True}
+    live = open_source("opcua", url=tags.server.url, security="none", tags=tags.mapping).wait_up()
+    tags.write({"heat": "H1"})
+    for n in range(1, 41):  # a running total, a wandering reading, and a dose that is stamped at each poll
+        tags.write({"oxygen": float(n), "temperature": 1600.0 + n, "addition.lime": 50.0 * (n > 20)})
+    live.wait_value("temperature", 1640)
+    assert not live.samples(GAP)
+
+    doses = itertools.count(1.0)
+    live.wait(lambda: [tags.write({"addition.Al": next(doses)}) for _ in range(20)] and live.samples(GAP))
+
+
+def test_a_source_is_connecting_only_until_its_first_try_has_failed(cable, open_source):
+    with cable.stalled:
+        live = open_source("opcua", url=cable.url, security="none")
+        assert isinstance(live.health, Connecting)
+        cable.pull()
+    assert not live.wait(lambda: not isinstance(live.health, Connecting) and live.health).up
