@@ -60,7 +60,7 @@ def replay(
         for position, advice in answers(station, history, questions, progress):
             time, heat, _ = questions[position]
             answer = {"time": to_iso(time), "heat": heat, **advice.as_json()}
-            waiting[position] = to_json(answer, ensure_ascii=True, fallback=float)
+            waiting[position] = to_json(answer, ensure_ascii=True, inf_nan_mode="null", fallback=float)
             while written in waiting:
                 lines.write(waiting.pop(written) + b"\n")
                 written += 1

@@ -85,6 +85,8 @@ class Advising:
         if failure:
             snapshot = replace(snapshot, scene=replace(snapshot.scene, advice=Advice(abstained=failure)))
         troubles = {LINK_LOST: stale, NO_ADVICE: bool(failure), NO_JOURNAL: bool(keeper and keeper.problems)}
+        if stale and isinstance(feed, Live) and feed.connecting:
+            del troubles[LINK_LOST]  # neither raised nor cleared
         self._sound_alarms(advice, {alarm.name: on for alarm, on in troubles.items()}, stale or bool(failure))
         if isinstance(feed, Live):
             heat, said = next(iter(advice.items()), ("", None))
@@ -95,7 +97,7 @@ class Advising:
             data_age_s=None if heard is None else max(feed.now - heard, 0.0),
             stale=stale,
             failure=failure,
-            problems=(*blank.problems, *service.problems),
+            problems=tuple(dict.fromkeys((*blank.problems, *service.problems))),
             alarms=self._alarms.states,
         )
 

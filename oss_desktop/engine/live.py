@@ -23,7 +23,7 @@ from oss_desktop.sdk import (
     Source,
     validated,
 )
-from oss_desktop.sources.kinds import BUILT_IN
+from oss_desktop.sources.kinds import BUILT_IN, Connecting
 from oss_desktop.store import blocks
 from oss_desktop.store.keeper import Keeper
 from oss_desktop.store.records import RECEIPT, Record
@@ -32,6 +32,8 @@ SHORTEST_ROUND_S = 0.02
 LONGEST_ROUND_S = 0.25
 RECENT_TAGS_S = 300.0
 CLOCK_SLIP_S = 5.0
+FIRST_CONNECTION_S = 30.0  # enough to make a certificate, log in and read what was missed
+LINK_SAID_EVERY_S = DAY_S  # while it is down, since a station may read only the last three days
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +59,7 @@ class Live:
         rows = journal.history(place.name, end - 3 * DAY_S, with_tags=False).rows
         recent = History(rows, journal.history(place.name, end - RECENT_TAGS_S).tags)
         self._lines = [self._open(entry, recent) for entry in place.entry.sources]
-        self._link = ""
+        self._link, self._link_said, self._opened = "", time.time(), time.monotonic()
         self._arrived: deque[History] = deque()
         self._stamping = threading.Lock()
         self._stopped = threading.Event()
@@ -92,6 +94,13 @@ class Live:
         return [line.health.problem for line in self._lines if line.health.problem] + [
             clock
         ] * self._clock_slipped
+
+    @property
+    def connecting(self) -> bool:
+        """Whether all that keeps the link down is a first connection, which has not taken too long."""
+        down = [line.health for line in self._lines if line.essential and not line.health.up]
+        is_early = time.monotonic() - self._opened < FIRST_CONNECTION_S and not self._clock_slipped
+        return is_early and all(isinstance(health, Connecting) for health in down)
 
     @property
     def _clock_slipped(self) -> bool:
@@ -133,7 +142,7 @@ class Live:
         parts = [self._drain(line) for line in self._lines]
         down = self._clock_slipped or any(line.essential and not line.health.up for line in self._lines)
         if (link := "down" if down else "up") != self._link:
-            self._link = link
+            self._link, self._link_said = link, time.time()
             parts.append(History.of([Sample.of(time.time(), "", LINK, link)]))
         if any(parts):
             self._add(History.join(parts), ())
@@ -157,6 +166,9 @@ class Live:
     def _add(self, batch: History, records: Sequence[Record]) -> None:
         with self._stamping:
             if batch:
+                if self._link == "down" and (now := time.time()) - self._link_said > LINK_SAID_EVERY_S:
+                    batch = History.join([batch, History.of([Sample.of(now, "", LINK, "down")])])
+                    self._link_said = now
                 batch = stamped(batch, self._next_stamp())
                 self._arrived.append(batch)
             self._keeper.scribe.add(self._place.name, batch, *records)

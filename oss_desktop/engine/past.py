@@ -79,7 +79,7 @@ class JournalPast:
         if self._saves and now >= self._due.setdefault(owner, now + min(FIRST_SAVE_S, SAVE_EVERY_S)):
             self._due[owner] = now + SAVE_EVERY_S
             try:
-                self._journal.save_checkpoint(self._name, owner, station.latest, station.dump())
+                self._journal.save_checkpoint(self._name, owner, station.latest, station.dump(), self._due)
             except StoreError as error:
                 log.info("no checkpoint of %s: %s", self._name, error)
 

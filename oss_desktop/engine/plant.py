@@ -13,6 +13,7 @@ from oss_desktop.sdk import Refusal, Settings, read_toml, validated
 FORMAT = 1
 MOST_STATIONS = 100
 StationName = Annotated[str, StringConstraints(pattern=r"^\w[\w .-]*$", max_length=64)]
+UnitName = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
 
 
 class SourceEntry(BaseModel):
@@ -29,7 +30,7 @@ class SourceEntry(BaseModel):
 class StationEntry(Settings):
     """`model` is a file that serves a replay or a twin until a model is approved. Live stations ignore it."""
 
-    unit: str
+    unit: UnitName
     title: str = ""
     model: Path | None = None
     settings: dict[str, Any] = Field(default_factory=dict)

@@ -53,10 +53,12 @@ class Plugins:
         return plugins
 
     def unit(self, name: str) -> Unit:
-        if name in self.units:
-            return self.units[name]
+        """By its name in any case."""
+        for unit in self.units.values():
+            if unit.name.lower() == name.lower():
+                return unit
         for state in self.states:
-            if state.name == name and state.state != "loaded":
+            if state.name.lower() == name.lower() and state.state != "loaded":
                 raise Refusal(f"The plugin {name} is not available. {state.error}")
         raise Refusal(f"There is no unit {name!r}. Install its plugin, or choose: {', '.join(self.units)}.")
 

@@ -46,7 +46,9 @@ def decode(blocks: Iterable[Stored], with_tags: bool = True) -> History:
     parts = []
     for block in blocks:
         try:
-            head, arrays = _unpacked(block.data, with_tags)
+            head, packed = _head(block.data)
+            rows += head["rows"]
+            arrays = zlib.decompress(packed) if with_tags else b""
         except (zlib.error, TypeError):
             when = to_iso(block.time)
             log.warning(
@@ -54,7 +56,6 @@ def decode(blocks: Iterable[Stored], with_tags: bool = True) -> History:
             )
             rows.append(list(Sample.of(block.time, "", GAP, when)))
             continue
-        rows += head["rows"]
         if with_tags and (count := sum(head["counts"])):
             tag = np.repeat([numbers.setdefault(name, len(numbers)) for name in head["tags"]], head["counts"])
             parts.append(
@@ -72,10 +73,10 @@ def decode(blocks: Iterable[Stored], with_tags: bool = True) -> History:
     return History(Rows.of(*zip(*rows, strict=True)), tags) if rows else History(tags=tags)
 
 
-def _unpacked(data: bytes, with_tags: bool) -> tuple[Any, bytes]:
-    """Each part has its own checksum, so the rows can be trusted without unpacking the arrays."""
+def _head(data: bytes) -> tuple[Any, bytes]:
+    """The head, and the packed arrays. Each has its own checksum, so the rows outlive damage to the tags."""
     unpacker = zlib.decompressobj()
     head = unpacker.decompress(data)
     if not unpacker.eof:
         raise zlib.error("cut short")
-    return json.loads(head), zlib.decompress(unpacker.unused_data) if with_tags else b""
+    return json.loads(head), unpacker.unused_data

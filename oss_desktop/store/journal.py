@@ -1,7 +1,7 @@
 """Reads and writes a plant's journal."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cache
 from typing import Any
@@ -106,14 +106,18 @@ class Journal:
         with transaction(self._engine) as connection:
             return connection.scalar(query)
 
-    def save_checkpoint(self, station: str, owner: str, time: float, content: bytes) -> None:
+    def save_checkpoint(
+        self, station: str, owner: str, time: float, content: bytes, in_use: Iterable[str]
+    ) -> None:
+        """The latest few are kept, and those `in_use`, which may be far back in a long fold."""
         table, state = schema.checkpoints, {"time": time, "content": content}
         its = table.c.station == station
         newest = sa.select(table.c.owner).where(its).order_by(table.c.time.desc()).limit(CHECKPOINTS_KEPT)
         with transaction(self._engine) as connection:
             new = insert(connection, table).values(station=station, owner=owner, **state)
             connection.execute(new.on_conflict_do_update(index_elements=["station", "owner"], set_=state))
-            connection.execute(table.delete().where(its, table.c.owner.not_in(newest)))
+            unused = table.c.owner.not_in(newest) & table.c.owner.not_in(list(in_use))
+            connection.execute(table.delete().where(its, unused))
 
 
 @cache

@@ -3,14 +3,16 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from plants import dense_history, dense_model, install, live_station, site_with
 from typer.testing import CliRunner
 
 from oss_desktop.cli.root import gather
+from oss_desktop.engine.plant import read_plant
 from oss_desktop.history.files import read_history
 from oss_desktop.history.saving import write_history
-from oss_desktop.sdk import Model, Refusal, to_iso
+from oss_desktop.sdk import Action, Advice, Model, Refusal, Station, to_iso
 
 
 @pytest.fixture(autouse=True)
@@ -135,3 +137,22 @@ def test_an_operator_cannot_change_models(folder):
     site_with(folder, 'engineers = ["somebody-else"]\n' + live_station("a"))
     with pytest.raises(Refusal, match="Only an engineer"):
         run("model approve a m.ossmodel --by Operator --plant plant.toml")
+
+
+def test_a_unit_may_be_written_in_any_case(folder):
+    run("replay DENSE h.parquet --model m.ossmodel --out a.jsonl")
+    assert lines(folder / "a.jsonl")
+    assert read_plant(site_with(folder, live_station("a", "Dense")).plant_file).station("a").unit == "dense"
+
+
+def test_answers_are_strict_ascii_json_whatever_numbers_a_plugin_gives(folder, monkeypatch):
+    action = Action("flux", np.float32(5), "m³", {"oxygen": np.nan})
+    monkeypatch.setattr(Station, "advise", lambda *_: Advice(action=action))
+    run("replay dense h.parquet --model m.ossmodel --out a.jsonl")
+    assert (folder / "a.jsonl").read_bytes().isascii()
+    assert lines(folder / "a.jsonl")[0]["action"] == {
+        "name": "flux",
+        "amount": 5,
+        "unit": "m³",
+        "oxygen": None,
+    }

@@ -239,7 +239,15 @@ def test_a_torn_or_altered_block_gives_its_samples_or_a_gap(place, junk, torn, w
     place %= len(data)
     damaged = data[:place] + junk + (b"" if torn else data[place + len(junk) :])
     found = blocks.decode([Record("a", SAMPLES, 2, data=damaged)], with_tags)
-    assert found.signals == {GAP} or same(found, history if with_tags else History(history.rows))
+    whole = same(found, history if with_tags else History(history.rows))
+    assert whole or found.signals in ({GAP}, {GAP, "flux"})
+
+
+def test_damage_to_a_blocks_tags_spares_its_heats():
+    dose = Sample.of(1, "7", "flux", 5)
+    data = blocks.encode([History.of([dose, Sample.of(2, "", "tag.T0", 0.5)])])
+    kept, gap = blocks.decode([Record("a", SAMPLES, 2, data=data[:-2])]).samples()
+    assert (kept, gap.signal) == (dose, GAP)
 
 
 def test_damage_costs_only_its_own_record_but_a_damaged_approval_is_refused(tmp_path, caplog):

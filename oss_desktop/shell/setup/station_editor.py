@@ -28,7 +28,7 @@ class StationEditor(QWidget):
         super().__init__()
         self.name, self._desk, self._draft, self._kinds = name, desk, draft, _kinds(desk)
         entry = draft.stations[name]
-        self._unit = desk.plugins.units.get(entry["unit"])
+        self._unit = desk.plugins.units.get(entry["unit"].strip().lower())
         self.title = QLineEdit(entry.get("title", ""), placeholderText=name)
         self.title.setAccessibleName("Title")
         self.title.textChanged.connect(self.changed)
