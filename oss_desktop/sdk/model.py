@@ -74,7 +74,7 @@ class Model:
             version = int(plain.pop("format"))
             model = from_plain(cls, plain) if version <= FORMAT else None
         except Exception as error:  # zipfile, zlib, json, numpy and pydantic each have their own
-            raise Refusal(f"{name} is damaged or is not a model file. Copy or train it again.") from error
+            raise Refusal(f"{name} is damaged, edited or no model file. Copy or train it again.") from error
         if model is None:
             raise Refusal(f"{name} has the newer model format {version}. Upgrade OSS Desktop to open it.")
         vars(model)["content"] = content  # its id stays that of the file, whatever zlib is installed

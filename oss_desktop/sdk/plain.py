@@ -1,6 +1,7 @@
 """Dataclasses to JSON values and arrays, and back with their types checked. Nothing here runs code."""
 
 import dataclasses
+import hashlib
 import json
 import zipfile
 from collections.abc import Hashable, Mapping
@@ -14,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter
 T = TypeVar("T")
 
 LARGEST_UNPACKED_BYTES = 2**30
-MANIFEST = "manifest.json"
+MANIFEST, CHECKSUM = "manifest.json", "SHA256SUMS"
 
 
 def to_plain(value: Any) -> Any:
@@ -36,33 +37,45 @@ def from_plain(kind: type[T], plain: Any) -> T:
 
 
 def pack(plain: Any) -> bytes:
-    """A zip of one JSON manifest and a .npy file for each array. Equal data gives equal bytes."""
+    """A zip of a JSON manifest, a .npy file for each array, and a checksum. Equal data gives equal bytes."""
+    members: dict[str, bytes] = {}
+
+    def store(array: Any) -> dict[str, str]:
+        if not isinstance(array, np.ndarray):
+            raise TypeError(f"a {type(array).__name__} cannot be stored; use dataclasses and arrays")
+        name, content = f"arrays/{len(members)}.npy", BytesIO()
+        np.save(content, array, allow_pickle=False)
+        members[name] = content.getvalue()
+        return {"$array": name}
+
+    members[MANIFEST] = json.dumps(plain, default=store).encode()
+    members[CHECKSUM] = _checksum(members)
     buffer = BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-
-        def store(array: Any) -> dict[str, str]:
-            if not isinstance(array, np.ndarray):
-                raise TypeError(f"a {type(array).__name__} cannot be stored; use dataclasses and arrays")
-            name, content = f"arrays/{len(archive.filelist)}.npy", BytesIO()
-            np.save(content, array, allow_pickle=False)
-            archive.writestr(zipfile.ZipInfo(name), content.getvalue(), zipfile.ZIP_DEFLATED, 1)
-            return {"$array": name}
-
-        archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(plain, default=store), zipfile.ZIP_DEFLATED)
+        for name, content in members.items():
+            level = None if name == MANIFEST else 1
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, level)
     return buffer.getvalue()
 
 
 def unpack(content: bytes) -> Any:
+    """An edit is refused, since a model's scores would no longer be those of its numbers."""
     with zipfile.ZipFile(BytesIO(content)) as archive:
         if sum(member.file_size for member in archive.filelist) > LARGEST_UNPACKED_BYTES:
             raise ValueError("it unpacks to more than 1 GB")
+        members = {one.filename: archive.read(one) for one in archive.filelist if not one.is_dir()}
+    if members.pop(CHECKSUM) != _checksum(members):
+        raise ValueError("it has been edited")
 
-        def restore(item: dict[str, Any]) -> Any:
-            if "$array" not in item:
-                return item
-            return np.load(BytesIO(archive.read(item["$array"])), allow_pickle=False)
+    def restore(item: dict[str, Any]) -> Any:
+        return np.load(BytesIO(members.pop(item["$array"])), allow_pickle=False) if "$array" in item else item
 
-        return json.loads(archive.read(MANIFEST), object_hook=restore)
+    return json.loads(members[MANIFEST], object_hook=restore)
+
+
+def _checksum(members: Mapping[str, bytes]) -> bytes:
+    lines = (f"{hashlib.sha256(members[name]).hexdigest()}  {name}\n" for name in sorted(members))
+    return "".join(lines).encode()
 
 
 @cache

@@ -91,6 +91,10 @@ class Unit:
     """How far back the tracker and the trends see plantwide signals."""
     on_screen: Callable[[Heat, float], bool] = recently_active
 
+    def __post_init__(self) -> None:
+        if self.name != self.name.lower():
+            raise ValueError(f"a unit's name must be in lower case, not {self.name!r}")
+
     @property
     def has_heats(self) -> bool:
         return self.heat_word != "shift"

@@ -28,16 +28,28 @@ def test_a_newer_format_is_refused():
         Model.from_content(pack({**to_plain(dense_model()), "format": 2}), "new.ossmodel")
 
 
-def test_a_pickled_array_is_never_opened():
-    content, array = io.BytesIO(), io.BytesIO()
-    np.save(array, np.array([{}], object), allow_pickle=True)
-    with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr("a.npy", array.getvalue())
-        archive.writestr(
-            "manifest.json", '{"format": 1, "unit": "u", "method": "m", "parameters": {"$array": "a.npy"}}'
-        )
-    with pytest.raises(Refusal, match="damaged"):
-        Model.from_content(content.getvalue(), "m")
+def test_a_pickled_array_is_never_opened(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(np, "save", lambda file, array, allow_pickle, save=np.save: save(file, array))
+        content = pack({**to_plain(dense_model()), "format": 1, "parameters": np.array([{}], object)})
+    with pytest.raises(Refusal, match="damaged") as refused:
+        Model.from_content(content, "m")
+    assert "pickle" in str(refused.value.__cause__)
+
+
+def zipped_again(edit):
+    content = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(dense_model().content)) as old, zipfile.ZipFile(content, "w") as new:
+        new.mkdir("arrays")
+        for name in reversed(old.namelist()):
+            new.writestr(name, edit(old.read(name)))
+    return content.getvalue()
+
+
+def test_a_model_zipped_again_opens_unless_it_was_edited():
+    assert Model.from_content(zipped_again(bytes), "m").scores == dense_model().scores
+    with pytest.raises(Refusal, match="edited"):
+        Model.from_content(zipped_again(lambda member: member.replace(b'"seed": 0', b'"seed": 1')), "m")
 
 
 def test_text_in_a_table_stays_text_in_a_spreadsheet():
