@@ -115,13 +115,13 @@ def theme_switches(window: Window) -> Iterator[Result]:
 def busy(window: Window, desk: Desk, station: str) -> Iterator[Result]:
     """A sample goes from the window to the heat on screen, and is timed until its advice is painted."""
     visit(window, STATION + station)
-    sent, taken, delays, beats = [], [], [], []
+    sent, taken, refused, delays, beats = [], [], [], [], []
 
     def send() -> None:
         sent.append(start := time.perf_counter())
         heat = desk.snapshots[station].scene.heat.id or "timed"
         entry = Enter(station, heat, (ENTRIES[station],))
-        desk.record(entry, lambda samples: taken.append((start, samples[0].time)), sys.exit)
+        desk.record(entry, lambda samples: taken.append((start, samples[0].time)), refused.append)
 
     def arrived(snapshot: Snapshot) -> None:
         while snapshot.station == station and taken and taken[0][1] <= snapshot.scene.now:
@@ -140,11 +140,11 @@ def busy(window: Window, desk: Desk, station: str) -> Iterator[Result]:
     beat.start()
     spin(BUSY_S)
     sender.stop()
-    spin(30, lambda: len(delays) == len(sent))
+    spin(30, lambda: refused or len(delays) == len(sent))
     beat.stop()
     desk.snapshot.disconnect(arrived)
     if lost := len(sent) - len(delays):
-        raise RuntimeError(f"{lost} samples never reached the screen")
+        raise RuntimeError(f"{lost} samples never reached the screen. {refused[:1]}")
     median, worst = np.percentile(delays, (50, 99))
     yield Result(f"{station}: sample to screen, median", median, "ms")
     yield Result(f"{station}: sample to screen, 99th percentile", worst, "ms", goal="at most 100")
@@ -174,6 +174,8 @@ def run() -> Iterator[Result]:
                     == len(desk.plant.stations)
                 ),
             )
+            if failures := [s.failure for s in desk.snapshots.values() if s.failure]:
+                raise RuntimeError(f"A station failed, so nothing would be timed fairly: {failures[0]}")
             yield from page_changes(window, desk)
             for page in ("Plant", *(STATION + station for station in ENTRIES)):
                 yield from idle(window, engine, page)
