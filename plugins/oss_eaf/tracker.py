@@ -20,6 +20,7 @@ from oss_eaf.stages import Melt, Stage, melt_at, stages_of
 from oss_eaf.state import CHANCES
 
 LONGEST_BLOW_S = 45 * MINUTE_S
+LONGEST_CHECK_S = 10 * MINUTE_S  # that a heat at its aim is held for a second sample
 SURPRISING = 2.0  # half-widths
 
 
@@ -86,7 +87,7 @@ class EafTracker:
         if grade is None:
             return self._as_it_is(melt, abstained=limits.why_no_grade(heat.text("grade"), self._settings))
         if melt.carbon <= grade.carbon_high:
-            return self._at_aim(stage, melt, grade)
+            return self._at_aim(melt, grade, _may_be_checked(heat, stage, now))
         if outlook is None or (unknown := limits.why_no_more(stages, grade, self._settings)):
             return self._as_it_is(melt, abstained=unknown)
         return self._dosed(outlook, grade)
@@ -185,12 +186,12 @@ class EafTracker:
         action = self._dosed(outlook, grade).action
         return action.amount if action and action.amount else math.nan
 
-    def _at_aim(self, stage: Stage, melt: Melt, grade: Grade) -> Advice:
+    def _at_aim(self, melt: Melt, grade: Grade, may_check: bool) -> Advice:
         """When dosing for risk, a blow's result that may be the laboratory's error is checked once."""
         advice, model = self._as_it_is(melt), self._model
         above = float(model.forecaster.chance_above(grade.carbon_high, melt.carbon))
-        unchecked = not melt.first and len(stage.samples) == 1
-        if unchecked and not (model.agent or model.fixed_nm3) and above > self._settings.resample_chance:
+        for_risk = not (melt.first or model.agent or model.fixed_nm3)
+        if may_check and for_risk and above > self._settings.resample_chance:
             return replace(advice, action=Action("sample"), reasons=(notices.for_check(melt.carbon, above),))
         near = advice.predictions[0].high > grade.carbon_high
         return replace(
@@ -212,6 +213,13 @@ class EafTracker:
             )
             predictions.append(Prediction.around("temperature", value, half, "°C"))
         return Advice(tuple(predictions), abstained=abstained)
+
+
+def _may_be_checked(heat: Heat, stage: Stage, now: float) -> bool:
+    """Not once a second sample has been tried, even a failed one, or has been awaited for too long."""
+    first, *others = stage.samples
+    tried = any(sample.signal == CARBON and sample.time > first.time for sample in heat.samples)
+    return not (others or tried) and now - heat.first_known(first) < LONGEST_CHECK_S
 
 
 def _result(outlook: Outlook, nm3: float, grade: Grade | None) -> Advice:

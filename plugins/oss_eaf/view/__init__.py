@@ -83,7 +83,7 @@ class EafView(StateView):
         action = self._trying or advice.action
         nm3 = (action.amount or 0.0) if action and action.name == "blow" else 0.0
         result = ((tried or Advice()) if self._trying else advice).predictions
-        ends = "".join(f"  {p.value:.3f} % C" if p.name == "C" else f"  {p.value:.0f} °C" for p in result)
+        ends = "".join(f"  {p.value:.3f}% C" if p.name == "C" else f"  {p.value:.0f} °C" for p in result)
         self.dose.setText(f"{nm3:g} Nm³ →{ends}" if nm3 else "")
         if self._trying is None:
             self._step_nm3 = state.step_nm3 if state else 1.0

@@ -168,3 +168,18 @@ def test_a_result_is_learned_from_once(heat):
     again = melt.at(10, known=12, C=0.32).at(20, C=0.33).at(21, P=0.01).station.checkpoint().learned
     assert once.drift.level < before
     assert again.drift == once.drift
+
+
+@pytest.mark.parametrize(
+    ("story", "minute"),
+    [
+        (lambda h: h, 21),
+        (lambda h: h.at(10, known=15, C=0.234), 21),
+        (lambda h: h.at(14, C=float("nan")), 14),
+    ],
+    ids=["lost", "sent again", "failed"],
+)
+def test_a_second_sample_that_brings_nothing_ends_in_finish(heat, story, minute):
+    advice = story(heat().melted().at(8, oxygen=37).at(10, C=0.234)).advice(minute)
+    assert advice.action == Action("finish")
+    assert "laboratory's error" in advice.warnings[-1]
