@@ -1,6 +1,7 @@
 """A heat's samples as the facts of its treatment: limits, probes, analyses and doses."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
@@ -134,8 +135,21 @@ def _unmatched(heat: Heat, settings: CasobSettings) -> list[Dose]:
         return []
     recorded_kg, burnt_kg = heat.total(REHEAT), heat.total("oxygen") / settings.oxygen_nm3_per_kg
     if burnt_kg > 1.3 * recorded_kg + 5:
-        return [Dose(blows[-1].time, "reheat", burnt_kg - recorded_kg)]
+        lacking = _lacking_kg(heat, settings)
+        share = (burnt_kg - recorded_kg) / sum(lacking.values())
+        return [Dose(time, "reheat", share * kg) for time, kg in lacking.items()]
     return [Dose(blows[-1].time, "unburnt", recorded_kg - burnt_kg)] if recorded_kg != burnt_kg else []
+
+
+def _lacking_kg(heat: Heat, settings: CasobSettings) -> dict[float, float]:
+    """By the time of each blow, the Al that it would burn beyond the records that lie nearest to it."""
+    lacking: dict[float, float] = defaultdict(float)
+    for blow in heat.all("oxygen"):
+        lacking[blow.time] += blow.value / settings.oxygen_nm3_per_kg
+    for record in heat.all(REHEAT):
+        _, nearest = min((abs(time - record.time), time) for time in lacking)
+        lacking[nearest] -= record.value
+    return {time: kg for time, kg in lacking.items() if round(kg, 6) > 0}
 
 
 def _ranges(of_grade: dict[str, Limits], of_heat: dict[str, dict[str, float]]) -> dict[str, Range]:

@@ -176,3 +176,15 @@ def test_the_view_shows_the_clock_and_names_a_fault(qtbot, unit, arrive):
     assert view.clock.text() == "30 min left"
     assert view.present.text() == "1640 °C"
     assert view.elements.accessibleName() == "Composition: Mn low"
+
+
+@pytest.mark.parametrize("first", [{}, {"reheat_aluminium": 100}])
+def test_each_blow_with_no_record_of_its_aluminium_heats_at_its_own_time(arrive, first):
+    def celsius(first, second):
+        heat = arrive({"temperature": 1580})
+        ratio = heat.station.settings.oxygen_nm3_per_kg
+        heat.at(4, {"oxygen": 100 * ratio} | first).at(9, {"temperature": 1592})
+        return heat.at(12, {"oxygen": 60 * ratio} | second).advice(16).prediction("temperature").value
+
+    recorded = celsius({"reheat_aluminium": 100}, {"reheat_aluminium": 60})
+    assert celsius(first, {}) == pytest.approx(recorded, abs=0.01)
