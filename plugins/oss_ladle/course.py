@@ -9,6 +9,7 @@ from oss_desktop.sdk import MINUTE_S, Heat, Sample
 from oss_ladle.ledger import Ledger, Past
 
 LONGEST_ARC_S = 40 * MINUTE_S  # beyond this, the signal that it stopped has been lost
+MIXING_S = 1.5 * MINUTE_S  # a probe sooner than this after the arc or an addition reads an unmixed bath
 FILLED_MIN_BEFORE = 10.0  # from tapping to the first work at the furnace
 
 

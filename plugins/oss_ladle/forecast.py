@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from oss_desktop.sdk import HOUR_S, MINUTE_S, Heat, Prediction, Sample, named
-from oss_ladle.course import LONGEST_ARC_S, Course
+from oss_ladle.course import LONGEST_ARC_S, MIXING_S, Course
 from oss_ladle.parameters import Learned, Parameters, Transport
 from oss_ladle.probes import track
 from oss_ladle.residual import inputs
@@ -70,8 +70,8 @@ class Estimate:
 
     @property
     def unmeasured(self) -> list[Sample]:
-        """The doses of unknown size since the last probe."""
-        return [sample for sample in self.course.unmeasured if sample.time >= self.last.time]
+        """The doses of unknown size that had not mixed in by the last probe."""
+        return [sample for sample in self.course.unmeasured if self.last.time < sample.time + MIXING_S]
 
     @cached_property
     def new_materials(self) -> dict[str, float]:

@@ -1,11 +1,10 @@
 """The hard limits, which bind every method."""
 
 from oss_desktop.sdk import HOUR_S, MINUTE_S, Heat
-from oss_ladle.course import LONGEST_ARC_S, Course
+from oss_ladle.course import LONGEST_ARC_S, MIXING_S, Course
 from oss_ladle.forecast import Estimate, Forecast, Journey
 from oss_ladle.settings import LadleSettings
 
-MIXING_S = 1.5 * MINUTE_S  # a probe sooner than this after the arc or an addition reads an unmixed bath
 FURTHEST_PLAN_S = 6 * HOUR_S
 MASS_RATIO = 2.0
 LIQUIDUS_C = 1480.0  # of a high-carbon steel, for a heat without a target

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from oss_desktop.sdk import HOUR_S, MINUTE_S, Action
+from oss_ladle.course import MIXING_S
 from oss_ladle.forecast import Journey
-from oss_ladle.limits import MIXING_S, allowed_mwh
+from oss_ladle.limits import allowed_mwh
 from oss_ladle.settings import LadleSettings
 
 CLOSE_ENOUGH = 0.3  # of the allowed miss: nearer than this, trimming costs more than it gains
@@ -68,7 +69,7 @@ class Plan:
                 )
             reason = f"The arc is on, with {self.needed_mwh:.2f} MWh to go."
             return Step(Action.wait(self.needed_mwh / self.power_mw * HOUR_S), reason, leaves, (MEASURE,))
-        probed = course.disturbed <= self.estimate.last.time
+        probed = course.disturbed <= self.estimate.last.time and not self.estimate.unmeasured
         if not probed and (mixing := course.disturbed + MIXING_S - self.now) > 0:
             return Step(Action.wait(mixing), "The bath is still mixing.", leaves)
         if must_measure:

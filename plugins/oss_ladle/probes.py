@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from oss_desktop.sdk import MINUTE_S, Floats, Sample
 from oss_ladle.balance import ADDED, CLOCK, ENERGY, IDLE, Balance, Noise
-from oss_ladle.course import Course
+from oss_ladle.course import MIXING_S, Course
 
 FALSE_LOW, FALSE_HIGH = 0.8 / 150, 0.2 / 150  # densities per °C: a probe in slag or pulled early reads low
 UNMIXED = 4.0  # how much likelier a jump is after the first probe, when the bath may not be mixed yet
@@ -91,7 +91,8 @@ def track(balance: Balance, course: Course, times: Sequence[float], now: float) 
     causes = [(row[CLOCK], row[ENERGY], row[ADDED], doubted * row[IDLE]) for row in terms.tolist()]
     for dose in course.unmeasured:
         for row, time in enumerate(moments):
-            causes[row] = (*causes[row][:3], causes[row][3] + UNMEASURED_C * (time > dose.time))
+            felt = time >= dose.time + MIXING_S * (row < len(probes))  # an earlier probe does not show it
+            causes[row] = (*causes[row][:3], causes[row][3] + UNMEASURED_C * felt)
     first = _fresh_start(balance, course)
     spread = balance.first_spread * (2 if first else 1)
     start = Belief(balance.first_c - modelled[first], 0, 0, spread**2, 0, 0, noise.rate, 0, noise.gain)

@@ -208,3 +208,11 @@ def test_no_method_heats_past_the_limits(
 def test_the_baseline_is_the_last_reading_and_measures_after_the_arc(furnace, baseline):
     advice = settled(furnace, baseline, 1560).tell(18, arc_energy=0.3).ask(21)
     assert (now(advice).value, advice.action.name) == (1560, "measure")
+
+
+def test_a_probe_before_a_dose_of_unknown_size_has_mixed_does_not_settle_it(furnace, model):
+    plain = now(settled(furnace, model, 1570).ask(16.2))
+    heat = settled(furnace, model, 1570).tell(16, addition__lime=math.nan)
+    heat.tell(16.2, temperature=round(plain.value))
+    assert [heat.ask(minute).action.name for minute in (16.5, 18)] == ["wait", "measure"]
+    assert width(now(heat.ask(18))) > 3 * width(plain)
