@@ -39,7 +39,10 @@ class Countdown:
             return {side: minutes for side, minutes in found.items() if minutes is not None}
 
         expected = meetings(dict.fromkeys((MINIMUM, FLARE), course.path_nm3))
-        return cls(expected, meetings({MINIMUM: course.low_nm3, FLARE: course.high_nm3}), alarm_minutes)
+        soonest = meetings({MINIMUM: course.low_nm3, FLARE: course.high_nm3})
+        for side, minutes in expected.items():  # after the other limit, an edge can lag behind the middle
+            soonest[side] = min(minutes, soonest.get(side, minutes))
+        return cls(expected, soonest, alarm_minutes)
 
     @property
     def threat(self) -> Side | None:

@@ -118,3 +118,9 @@ def test_the_holder_refills_from_its_minimum_and_empties_from_its_top():
 def test_minutes_until_a_limit(level, path, minutes):
     rising = course(1000 * np.array(path), 0, 1000.0 * level)
     assert minutes_until(FLARE, rising, rising.path_nm3, LIMITS) == minutes
+
+
+def test_the_soonest_meeting_is_never_after_the_expected_one():
+    narrowing = course([150_000, 45_000], 100_000, 110_000.0, below=np.array([30_000, 10_000]))
+    figures = with_set_point(Advice(), narrowing, LIMITS, GasSettings()).figures
+    assert figures["soonest_minutes_to_minimum"] <= figures["minutes_to_minimum"]
