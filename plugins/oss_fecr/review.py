@@ -18,6 +18,8 @@ def outcome(review: Review) -> Outcome:
     silicon = silicon_of(review.heat)
     if silicon is None:
         return Outcome("No result", None, why="The laboratory has given no Si for this tap.")
+    if any(checked.advice.figures.get("si_if_stuck") == silicon for checked in review.checked):
+        return Outcome("Stuck result", None, why=f"The Si of {silicon:.2f}% only repeats an earlier tap's.")
     low, high = settings.lower_limit_percent, settings.upper_limit_percent
     miss = max(silicon - high, low - silicon, 0.0)
     passed = {"si_high": silicon > high, "si_low": silicon < low}

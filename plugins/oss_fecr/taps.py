@@ -19,6 +19,8 @@ MOST_EARLIER_TAPS = 24
 CLOSING_PERIODS = 0.1
 NO_RESULT = (math.nan, math.nan, math.nan, 0)
 UNLIKELY = 0.003  # equal results in a row that are rarer than this come from a stuck laboratory link
+# The honest repeats of a laboratory that rounds to each step, in %. At half a percent, Si may stay for days.
+REPEATS_BY_STEP = {0.5: MOST_EARLIER_TAPS, 0.2: 4, 0.1: 2, 0.01: 1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,15 +52,25 @@ def silicon_of(heat: Heat) -> float | None:
 
 def repeats(results: Sequence[float], by_chance: int) -> list[bool]:
     """Which results are copies of the one before, in runs longer than chance explains."""
-    runs = (len(list(run)) for _, run in groupby(results))
-    return [place > 0 and length - 1 > by_chance for length in runs for place in range(length)]
+    runs = [len(list(run)) for _, run in groupby(results)]
+    if len(runs) == len(results):
+        return [False] * len(results)
+    honest = max(by_chance, _repeats_by_rounding(results))
+    return [place > 0 and length - 1 > honest for length in runs for place in range(length)]
 
 
 def repeats_by_chance(results: Sequence[float]) -> int:
     """How often in a row this laboratory may honestly give the same Si again. A long run counts once."""
     runs = [len(list(run)) for _, run in groupby(results)]
     share = (sum(length > 1 for length in runs) + 0.5) / (len(runs) + 1)
-    return int(math.log(UNLIKELY) / math.log(share))
+    return max(int(math.log(UNLIKELY) / math.log(share)), _repeats_by_rounding(results))
+
+
+def _repeats_by_rounding(results: Sequence[float]) -> int:
+    """The laboratory may round more coarsely than it did in training. One value alone does not show how."""
+    values = {round(result * 10_000) for result in results}
+    step = math.gcd(*values) / 10_000 if len(values) > 1 else 0.0
+    return next((honest for least, honest in REPEATS_BY_STEP.items() if step >= least), 0)
 
 
 class TapReader:
@@ -90,6 +102,13 @@ class TapReader:
         copies = compress(pairwise(results), repeats(list(results.values()), self._by_chance)[1:])
         cleaned = {copy: _without_copies(copy, original) for original, copy in copies}
         return [cleaned.get(tap, tap) for tap in reversed(found)]
+
+    def silicon_if_stuck(self, earlier: Sequence[Tap]) -> float | None:
+        """The Si that would be a stuck link's copy, if it came for the tap after those."""
+        results: list[float] = []
+        for tap in reversed(earlier):
+            results += results[-1:] * tap.repeated if tap.silicon is None else [tap.silicon]
+        return results[-1] if results and repeats([*results, results[-1]], self._by_chance)[-1] else None
 
     def earlier_as_of(self, heats: Sequence[Heat], starts: Sequence[float], time: float) -> list[Tap]:
         """`earlier` as a station would have found it at that time, for heats in the order of `starts`."""

@@ -49,8 +49,10 @@ class FurnaceTracker:
         settings, moment = self._settings, self._moment(known, heat)
         forecast = self._forecast(known, moment)
         warnings = tuple(_warnings(moment, forecast))
+        copy = self._reader.silicon_if_stuck(moment.earlier)
+        figures = {} if copy is None else {"si_if_stuck": copy}
         if reason := reason_for_no_warning(moment):
-            return Advice((forecast.prediction,), abstained=reason, warnings=warnings)
+            return Advice((forecast.prediction,), abstained=reason, warnings=warnings, figures=figures)
         above = forecast.chance_above(settings.upper_limit_percent)
         below = 1 - forecast.chance_above(settings.lower_limit_percent)
         excess = excess_kwh_per_t(forecast.possible, settings.upper_limit_percent, settings.energy_kwh_per_t)
@@ -58,7 +60,7 @@ class FurnaceTracker:
             (forecast.prediction,),
             reasons=tuple(self._reasons(self._result(known, heat.id), forecast, above, below)),
             warnings=warnings,
-            figures={"chance_above": above, "chance_below": below, "excess_kwh_per_t": excess},
+            figures={"chance_above": above, "chance_below": below, "excess_kwh_per_t": excess} | figures,
             margins={"si_high": above - settings.warning_chance, "si_low": below - settings.warning_chance},
         )
 

@@ -241,3 +241,24 @@ def test_a_tap_and_its_warning_are_judged_by_the_mean_result(furnace, silicon, m
     checked = [Checked(Check(0, "Si", silicon), Advice(margins={"si_high": margin, "si_low": -0.5}))]
     outcome = furnace.unit.outcome(Review(heat, 0, 1, None, furnace.unit.settings(), checked))
     assert (outcome.label, outcome.kpis) == (label, kpis)
+
+
+@pytest.mark.parametrize("step", [0.01, 0.1, 0.25, 0.5, 1])
+def test_a_laboratory_that_has_begun_to_round_coarsely_is_seldom_called_stuck(furnace, step):
+    rows = furnace.history.rows
+    results = ((rows.value[rows.signal == "analysis.Si"] / step).round() * step).tolist()
+    assert np.mean([repeats(results[end - 18 : end], 0)[-1] for end in range(18, 700)]) < 0.04
+    assert repeats([4.0] * 18, repeats_by_chance(results))[-1] == (step < 0.5)
+
+
+def test_a_stuck_result_is_not_judged(furnace, ask, recent):
+    history = stuck(recent, TAP - 1, TAP)
+    (copy,) = history.rows.value[result_of(history, TAP)]
+
+    def outcome(silicon):
+        heat = Heat("7", (Sample.of(0, "7", "analysis.Si", silicon),))
+        checked = [Checked(Check(0, "Si", silicon), ask(history))]
+        return furnace.unit.outcome(Review(heat, 0, 1, None, furnace.unit.settings(), checked))
+
+    assert (outcome(copy).label, outcome(copy).good, outcome(copy).kpis) == ("Stuck result", None, {})
+    assert "error" in outcome(copy + 0.01).kpis
