@@ -116,7 +116,7 @@ def play(site: Site, clock: Clock, server: PlantServer) -> list[Result]:
     timer = QTimer(interval=20, timeout=partial(next, script(), None))
     timer.start()
     try:
-        run_window(site, engine, None)
+        run_window(site, engine, None, remember=False)
     finally:
         timer.stop()
         engine.close()
@@ -133,7 +133,6 @@ def run() -> Iterator[Result]:
         tempfile.TemporaryDirectory() as folder,
         patch("time.time", clock.time),
         patch("oss_desktop.engine.client._serve", partial(serve_engine, clock)),
-        patch.object(Site, "remember"),
     ):
         server = PlantServer(clock, Path(folder), STATIONS)
         try:

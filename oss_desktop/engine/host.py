@@ -13,6 +13,7 @@ from oss_desktop.engine import messages as m
 from oss_desktop.engine.busy import Board
 from oss_desktop.engine.feed import Place
 from oss_desktop.engine.housekeeping import keep_house
+from oss_desktop.engine.imports import import_in_turn
 from oss_desktop.engine.outbox import Outbox
 from oss_desktop.engine.plant import Plant, SourceEntry, StationEntry, read_plant
 from oss_desktop.engine.plugins import Plugins, describe
@@ -53,6 +54,7 @@ class Host:
 
     def run(self) -> None:
         """Until the window says stop or goes away."""
+        import_in_turn()
         tried_at = -RETRY_S
         try:
             while True:

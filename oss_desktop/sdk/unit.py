@@ -1,6 +1,5 @@
 """The description of a unit, and the tracker that it must supply."""
 
-import pkgutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -47,7 +46,9 @@ class Lazy:
     path: str
 
     def __call__(self, *arguments: Any) -> Any:
-        return pkgutil.resolve_name(self.path)(*arguments)
+        module, _, name = self.path.partition(":")
+        # Unlike importlib, this waits its turn among the threads (see engine.imports).
+        return getattr(__import__(module, fromlist=[name]), name)(*arguments)
 
 
 def recently_active(heat: Heat, now: float) -> bool:

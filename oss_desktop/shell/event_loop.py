@@ -14,6 +14,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QWidget
 
 from oss_desktop.engine.allocator import return_free_memory, share_one_heap
+from oss_desktop.engine.imports import import_in_turn
 from oss_desktop.engine.logs import log_to_file, without_secrets
 from oss_desktop.engine.messages import OpenReplay
 from oss_desktop.engine.site import Site
@@ -51,6 +52,7 @@ def ask_for_plant(refused: Site, cause: str) -> Site | None:
 def run_window(site: Site, engine: EngineLink, replay: OpenReplay | None, remember: bool) -> Site | None:
     """Returns the plant to open next, if the user chose one."""
     share_one_heap()
+    import_in_turn()
     app = application()
     gc.disable()
     desk = Desk(site, engine)

@@ -1,6 +1,5 @@
 """The main window: the navigation beside one page at a time."""
 
-import importlib
 import pkgutil
 from functools import partial
 from pathlib import Path
@@ -85,7 +84,7 @@ class Window(QWidget):
         else:
             self._hold("Opening…")
             if entry:
-                module = partial(importlib.import_module, entry.path.partition(":")[0])
+                module = partial(__import__, entry.path.partition(":")[0])
                 self._importing.run(module, lambda _: self._build(), self._hold)
             else:
                 self._build()

@@ -51,7 +51,9 @@ def test_a_file_replays_beside_the_live_plant_and_leaves_nothing_behind(window, 
     pane.speed.setCurrentText("Fastest")
     pane.play.click()
     wait(lambda: now() >= history.end)
-    assert [replay_the_middle() for _ in range(2)] == [first] * 2
+    for objects, windows in (replay_the_middle() for _ in range(2)):
+        assert objects == first[0]
+        assert windows <= first[1]  # those of earlier tests may have gone
     wait(lambda: desk.snapshots["one"].scene.advice.action)
 
     (tmp_path / "lab.csv").write_text("Date;Heat;Purity\n01/02/2025 10:00;1;51,5\n01/02/2025 11:00;2;52,5\n")
