@@ -25,10 +25,10 @@ PEER = "reservoirpy"
 def stove_task() -> tuple[np.ndarray, np.ndarray]:
     """The paper's third network: the stoves' gas over 120 steps."""
     history = UNIT.twin(Simulation(UNIT.settings(), 20))
-    layout = Layout(60, ("blast_flow", "stove_bfg", "stove_cog"))
+    layout = Layout(60, ("blast_flow", "stove_bfg", "stove_cog"), schedules=("schedule.stoves_on_gas",))
     frame = Frame.read(layout, Tags(history.tags, UNIT.signals), history.end, 19 * DAY_S)
     steps = np.arange(STEPS + TESTED + 120)
-    columns = [variable(frame, name, steps) for name in (*layout.names, "schedule.stoves_on_gas")]
+    columns = [variable(frame, name, steps) for name in (*layout.names, *layout.schedules)]
     inputs = np.hstack([Standard.of(column)(column) for column in columns])
     labels = np.lib.stride_tricks.sliding_window_view(inputs[1:, 1], 120)
     return inputs[: STEPS + TESTED], labels[: STEPS + TESTED].copy()

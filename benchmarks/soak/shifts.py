@@ -47,6 +47,8 @@ class Shifts:
             yield from self._first_hours(watched)
         for step in range(STEPS_A_DAY):
             ahead = (number - 1 + (step + 1) / STEPS_A_DAY) * DAY_S
+            if number == 1:
+                yield from self._half_hours(ahead - 30 * MINUTE_S)
             self._clock.ahead.value = ahead + self._random.uniform(-30, 30) * MINUTE_S
             if step == 1 and number % KILL_EVERY_DAYS == 1:
                 yield from self._fault("server killed", self._server.kill, self._server.start)
@@ -83,6 +85,13 @@ class Shifts:
             yield self._served
             for page in pages:
                 yield from self._visit(page, 2 * GLANCE_S)
+
+    def _half_hours(self, until: float) -> Steps:
+        """A station keeps what it had learned at each of its last 24 half hours, as on a real day."""
+        while (ahead := self._clock.ahead.value + 31 * MINUTE_S) < until:
+            self._clock.ahead.value = ahead
+            yield self._served
+            yield from self.current()
 
     def _served(self) -> bool:
         return self._server.listens and self._clock.served.value == self._clock.ahead.value
