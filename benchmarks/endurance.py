@@ -31,7 +31,6 @@ from tests.sources.servers import wait_for
 
 DAYS = 90 if os.environ.get("OSS_BENCHMARK_FULL") == "1" else 5
 STATIONS = ("eaf1", "casob1", "ladle", "bfgas", "fecr")
-FILLED_DAY = 4  # a station keeps its heats for three days
 PATIENCE_S = 120
 COUNTS = {
     "Window threads": "window.threads",
@@ -58,12 +57,11 @@ def live_site(server: PlantServer) -> Site:
 
 
 def growth(days: Sequence[Vitals]) -> Iterator[Result]:
-    for first in (1, FILLED_DAY):
-        then, now, span = days[first - 1], days[-1], f"day {first} to {len(days)}"
-        for process in ("window", "engine"):
-            before, after = (getattr(day, process).memory_mb for day in (then, now))
-            name = f"{process.title()} memory, {span} ({before:.0f} to {after:.0f} MB)"
-            yield Result(name, 100 * (after / before - 1), "%", goal="under 5")
+    for process in ("window", "engine"):
+        first, *later = (getattr(day, process).memory_mb for day in days)
+        for which, after in (("the last day", later[-1]), ("the highest day", max(later))):
+            name = f"{process.title()} memory, day 1 to {which} ({first:.0f} to {after:.0f} MB)"
+            yield Result(name, 100 * (after / first - 1), "%", goal="under 5")
     for title, field in COUNTS.items():
         counts = [attrgetter(field)(day) for day in days]
         name = f"{title}, day 1 to {len(days)} (from {counts[0]}; always {min(counts)} to {max(counts)})"

@@ -1,44 +1,25 @@
 """An engineer's work on the Heats and Replay pages, from click to result, while the demo plant runs."""
 
-import gc
-import os
 import random
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QApplication
-
-from benchmarks.measure import Result, command
-from oss_desktop.engine.client import Engine
+from benchmarks.clicking import Timing, shown, timed
+from benchmarks.measure import Result, wall_seconds
 from oss_desktop.engine.site import Site
 from oss_desktop.history.saving import write_history
 from oss_desktop.sdk import Simulation, Unit
-from oss_desktop.shell.desk import Desk
-from oss_desktop.shell.event_loop import COLLECT_EVERY_MS, collect_garbage
 from oss_desktop.shell.job import Job
 from oss_desktop.shell.replay.models import demo_model
 from oss_desktop.shell.replay.pane import ReplayPane
-from oss_desktop.shell.turns import Turns
 from oss_desktop.shell.window import Window
 from oss_desktop.training.twins import simulate
 
 SMALL = {"eaf": 30, "casob": 20, "ladle": 20, "bfgas": 1, "fecr": 10}
-BEAT_MS, PATIENCE_S = 5, 300
 OPEN, HTML = "open a history on Heats", "save a model report as .html"
-
-
-class Timing(NamedTuple):
-    """The stall is the longest wait of the GUI thread's timer, and `stall_cpu_ms` its longest turn."""
-
-    seconds: float
-    stall_ms: float
-    stall_cpu_ms: float
 
 
 Steps = Iterator[tuple[str, Timing]]
@@ -51,29 +32,10 @@ class Engineer:
 
     def timed(self, click: Callable[[], object], done: Callable[[], object]) -> Timing:
         """Until it is `done`, and all of it has been drawn."""
-        loop, beats, turns = (
-            QEventLoop(),
-            [(time.perf_counter(), time.thread_time())],
-            self.window.findChildren,
-        )
-
-        def beat() -> None:
-            whole = done() and not any(each.waiting for each in turns(Turns))
-            if whole:
-                QApplication.processEvents()
-            beats.append((time.perf_counter(), time.thread_time()))
-            if whole or self._problems or beats[-1][0] > beats[0][0] + PATIENCE_S:
-                loop.quit()
-            else:
-                timer.start()
-
-        timer = QTimer(interval=BEAT_MS, singleShot=True, timerType=Qt.TimerType.PreciseTimer, timeout=beat)
-        click()
-        timer.start()
-        loop.exec()
-        if self._problems or not done():
-            raise RuntimeError(self._problems or f"{click} never finished")
-        return Timing(beats[-1][0] - beats[0][0], *(1000 * np.diff(beats, axis=0).max(axis=0)))
+        timing = timed(self.window, click, lambda: self._problems or done())
+        if self._problems:
+            raise RuntimeError(self._problems)
+        return timing
 
     def visit(self, name: str) -> tuple[Any, Timing]:
         timing = self.timed(partial(self.window.show_page, name), self.window.placeholder.isHidden)
@@ -132,12 +94,6 @@ class Engineer:
         raise RuntimeError(f"{station} has journalled no advice")
 
 
-def wall_seconds(*arguments: object) -> float:
-    start = time.perf_counter()
-    command(*arguments)
-    return time.perf_counter() - start
-
-
 def unit_results(engineer: Engineer, unit: Unit, station: str, folder: Path) -> Iterator[Result]:
     size, model, files = SMALL[unit.name], demo_model(unit.name), []
     assert model is not None
@@ -163,36 +119,14 @@ def unit_results(engineer: Engineer, unit: Unit, station: str, folder: Path) -> 
     )
     yield from (Result(f"{unit.name}: {name}", timing.seconds, "s") for name, timing in audited.items())
     name, worst = max((*small.items(), *large.items(), *audited.items()), key=lambda step: step[1].stall_ms)
-    yield stall(f"{unit.name}: longest stall, at “{name}”", worst)
-
-
-def stall(name: str, timing: Timing) -> Result:
-    return Result(f"{name} ({timing.stall_cpu_ms:.0f} ms of CPU)", timing.stall_ms, "ms", goal="at most 100")
+    yield worst.stall(f"{unit.name}: longest stall, at “{name}”")
 
 
 def run() -> Iterator[Result]:
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    app = QApplication.instance() or QApplication([])
-    with tempfile.TemporaryDirectory() as folder:
-        site = Site.demo(Path(folder))
-        desk = Desk(site, Engine(site))
-        window = Window(desk)
-        engineer, stations = Engineer(window), desk.plant.stations
-        collector = QTimer(window, interval=COLLECT_EVERY_MS, timeout=collect_garbage)
-        try:
-            gc.disable()
-            gc.freeze()
-            collector.start()
-            window.resize(1366, 768)
-            engineer.timed(
-                window.show, lambda: sum(not s.stale for s in desk.snapshots.values()) == len(stations)
-            )
-            for page in ("Replay", "Heats"):
-                yield stall(f"First visit to {page}: longest stall", engineer.visit(page)[1])
-            for name in SMALL:
-                station = next(station for station, entry in stations.items() if entry.unit == name)
-                yield from unit_results(engineer, desk.unit(name), station, Path(folder))
-        finally:
-            window.close()
-            app.processEvents()
-            gc.enable()
+    with tempfile.TemporaryDirectory() as folder, shown(Site.demo(Path(folder)), 1366, 768) as (window, _):
+        engineer, stations = Engineer(window), window.desk.plant.stations
+        for page in ("Replay", "Heats"):
+            yield engineer.visit(page)[1].stall(f"First visit to {page}: longest stall")
+        for name in SMALL:
+            station = next(station for station, entry in stations.items() if entry.unit == name)
+            yield from unit_results(engineer, window.desk.unit(name), station, Path(folder))

@@ -47,3 +47,10 @@ def command(*arguments: object) -> Cost:
     """The CPU time and the peak memory of one `oss-desktop` command."""
     line = [sys.executable, "-c", LAUNCHER, sys.executable, "-m", "oss_desktop.cli", *map(str, arguments)]
     return Cost(*map(float, subprocess.check_output(line).split()))
+
+
+def wall_seconds(*arguments: object) -> float:
+    """The same command by the clock."""
+    start = time.perf_counter()
+    command(*arguments)
+    return time.perf_counter() - start

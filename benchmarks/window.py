@@ -1,9 +1,5 @@
 """The running window: idle CPU, and stalls and delay while a model trains and a report is made."""
 
-import gc
-import os
-import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -17,17 +13,17 @@ import psutil
 from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.measure import Result, cpu_seconds
+from benchmarks.clicking import BEAT_MS, shown
+from benchmarks.measure import Result, command, cpu_seconds
 from oss_desktop.engine.client import Engine
 from oss_desktop.engine.messages import Enter, Entry, Snapshot
 from oss_desktop.engine.site import DEMO_PLANT, Site
 from oss_desktop.shell.desk import Desk
-from oss_desktop.shell.event_loop import COLLECT_EVERY_MS, collect_garbage
 from oss_desktop.shell.pages import ENGINEERING, STATION
 from oss_desktop.shell.turns import Turns
 from oss_desktop.shell.window import Window
 
-IDLE_S, BUSY_S, BEAT_MS, SAMPLE_EVERY_S = 8.0, 14.0, 5, 0.13
+IDLE_S, BUSY_S, SAMPLE_EVERY_S = 8.0, 14.0, 0.13
 ENTRIES = {  # a station of each unit, and a reading that its advice depends on
     "eaf1": Entry("temperature", 1600.0),
     "casob1": Entry("temperature", 1610.0),
@@ -36,7 +32,6 @@ ENTRIES = {  # a station of each unit, and a reading that its advice depends on
     "fecr": Entry("temperature", 1650.0),
 }
 SETTLING_TURNS = 5
-COMMAND = [sys.executable, "-c", "from oss_desktop.cli import main; main()"]
 
 
 def spin(seconds: float, until: Callable[[], object] = lambda: False) -> None:
@@ -92,13 +87,11 @@ def engineering_pages(window: Window) -> Iterator[Result]:
 
 def engineering(folder: Path, stop: threading.Event) -> None:
     """Trains and reports over and over, each in a process of its own."""
-    history, model = str(folder / "heats.csv"), str(DEMO_PLANT.with_name("eaf.ossmodel"))
-    subprocess.run([*COMMAND, "simulate", "eaf", "--out", history], check=True, capture_output=True)
-    train = ["train", "eaf", history, "--out", str(folder / "model.ossmodel")]
-    report = ["report", "eaf", history, "--model", model, "--out", str(folder / "report.html")]
+    history, model = folder / "heats.csv", DEMO_PLANT.with_name("eaf.ossmodel")
+    command("simulate", "eaf", "--out", history)
     while not stop.is_set():
-        for arguments in (train, report):
-            subprocess.run([*COMMAND, *arguments], check=True, capture_output=True)
+        command("train", "eaf", history, "--out", folder / "model.ossmodel")
+        command("report", "eaf", history, "--model", model, "--out", folder / "report.html")
 
 
 def theme_switches(window: Window) -> Iterator[Result]:
@@ -153,41 +146,20 @@ def busy(window: Window, desk: Desk, station: str) -> Iterator[Result]:
 
 
 def run() -> Iterator[Result]:
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    app = QApplication.instance() or QApplication([])
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(1) as pool:
-        site, stop = Site.demo(Path(folder)), threading.Event()
-        engine = Engine(site)
-        desk = Desk(site, engine)
-        window = Window(desk)
-        collector = QTimer(window, interval=COLLECT_EVERY_MS, timeout=collect_garbage)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        shown(Site.demo(Path(folder)), 1920, 1080) as (window, engine),
+        ThreadPoolExecutor(1) as pool,
+    ):
+        yield from page_changes(window, window.desk)
+        for page in ("Plant", *(STATION + station for station in ENTRIES)):
+            yield from idle(window, engine, page)
+        work = pool.submit(engineering, Path(folder), stop := threading.Event())
         try:
-            gc.disable()
-            gc.freeze()
-            collector.start()
-            window.resize(1920, 1080)
-            window.show()
-            spin(
-                90,
-                lambda: (
-                    sum(not s.stale or bool(s.failure) for s in desk.snapshots.values())
-                    == len(desk.plant.stations)
-                ),
-            )
-            if failures := [s.failure for s in desk.snapshots.values() if s.failure]:
-                raise RuntimeError(f"A station failed, so nothing would be timed fairly: {failures[0]}")
-            yield from page_changes(window, desk)
-            for page in ("Plant", *(STATION + station for station in ENTRIES)):
-                yield from idle(window, engine, page)
-            work = pool.submit(engineering, Path(folder), stop)
             for station in ENTRIES:
-                yield from busy(window, desk, station)
-            stop.set()
-            work.result()
-            yield from engineering_pages(window)
-            yield from theme_switches(window)
+                yield from busy(window, window.desk, station)
         finally:
             stop.set()
-            window.close()
-            app.processEvents()
-            gc.enable()
+        work.result()
+        yield from engineering_pages(window)
+        yield from theme_switches(window)

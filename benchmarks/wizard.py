@@ -3,28 +3,22 @@
 Times are by the clock. The command line gets the large input too only with OSS_BENCHMARK_FULL=1.
 """
 
-import gc
 import os
 import random
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow.csv
-from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QComboBox
+from PySide6.QtWidgets import QComboBox
 
-from benchmarks.measure import Result, command
-from oss_desktop.engine.client import Engine
+from benchmarks.clicking import Timing, shown, timed
+from benchmarks.measure import Result, wall_seconds
 from oss_desktop.engine.site import Site
 from oss_desktop.history.saving import write_history
 from oss_desktop.sdk import Simulation, Unit
-from oss_desktop.shell.desk import Desk
-from oss_desktop.shell.event_loop import COLLECT_EVERY_MS, collect_garbage
-from oss_desktop.shell.turns import Turns
 from oss_desktop.shell.window import Window
 from oss_desktop.store import blocks, records
 from oss_desktop.store.database import Store
@@ -32,35 +26,18 @@ from oss_desktop.training.twins import simulate
 
 SMALL = {"eaf": 60, "casob": 50, "ladle": 40, "bfgas": 2, "fecr": 30}
 FULL = os.environ.get("OSS_BENCHMARK_FULL") == "1"
-BEAT_MS, PAINTED_BEATS, PATIENCE_S = 5, 3, 600
 
 
 class Engineer:
-    """Clicks, and waits until the result is painted. `stalls` has each click's longest gap between beats."""
+    """Clicks, and waits until the result is painted."""
 
     def __init__(self, window: Window, folder: Path) -> None:
         self.window, self.folder = window, folder
-        self.stalls: list[tuple[float, str]] = []
+        self.timings: list[tuple[str, Timing]] = []
 
     def timed(self, name: str, click: Callable[[], object], done: Callable[[], object]) -> float:
-        loop, beats, still = QEventLoop(), [time.perf_counter()], 0
-
-        def beat() -> None:
-            nonlocal still
-            beats.append(time.perf_counter())
-            still = still + 1 if done() and not any(t.waiting for t in self.window.findChildren(Turns)) else 0
-            if still == PAINTED_BEATS or beats[-1] > beats[0] + PATIENCE_S:
-                loop.quit()
-
-        timer = QTimer(interval=BEAT_MS, timerType=Qt.TimerType.PreciseTimer, timeout=beat)
-        timer.start()
-        click()
-        loop.exec()
-        timer.stop()
-        if not still:
-            raise TimeoutError(name)
-        self.stalls.append((1000 * np.diff(beats).max(), name))
-        return beats[-1] - beats[0]
+        self.timings.append((name, timing := timed(self.window, click, done)))
+        return timing.seconds
 
     def open(self, page: str) -> float:
         return self.timed(
@@ -81,8 +58,10 @@ class Engineer:
         wizard.crumbs[0].click()
         wizard.data.set_paths([])
         choose(wizard.data.units, unit.name)
-        shown = self.timed("preview", lambda: wizard.data.add_files([file]), lambda: not wizard.job.running)
-        return shown + self.onward("Mapping") + self.onward("Quality")
+        previewed = self.timed(
+            "preview", lambda: wizard.data.add_files([file]), lambda: not wizard.job.running
+        )
+        return previewed + self.onward("Mapping") + self.onward("Quality")
 
     def cancel(self) -> None:
         """Ends the wizard's process, as Cancel does."""
@@ -118,7 +97,7 @@ class Engineer:
         ours = self.timed("approving", page.approve.click, lambda: page.shelf.listing.in_service)
         page.health.job.cancel()
         place = "--plant", desk.site.plant_file, "--home", desk.site.home
-        peer = by_the_clock("model", "approve", unit.name, file, "--by", "benchmark", *place)
+        peer = wall_seconds("model", "approve", unit.name, file, "--by", "benchmark", *place)
         yield Result(f"{unit.name}: approve", ours, "s", peer, "`model approve`")
         size = 200 if unit.has_heats else 7
         new = simulate(unit, Simulation(unit.settings(), size, seed(), start=model.data_end + 86400))
@@ -132,8 +111,9 @@ class Engineer:
         yield Result(f"{unit.name}: check for drift, size {size}", ours, "s")
 
     def longest_stall(self, name: str) -> Result:
-        (longest, where), self.stalls = max(self.stalls), []
-        return Result(f"{name}: longest stall of the GUI thread ({where})", longest, "ms", goal="at most 100")
+        where, worst = max(self.timings, key=lambda step: step[1].stall_ms)
+        self.timings.clear()
+        return worst.stall(f"{name}: longest stall, at “{where}”")
 
 
 def seed() -> int:
@@ -145,22 +125,16 @@ def choose(box: QComboBox, value: str) -> None:
     box.activated.emit(box.currentIndex())
 
 
-def by_the_clock(*arguments: object) -> float:
-    start = time.perf_counter()
-    command(*arguments)
-    return time.perf_counter() - start
-
-
 def unit_results(engineer: Engineer, unit: Unit) -> Iterator[Result]:
     for size in (SMALL[unit.name], 10 * SMALL[unit.name]):
         file, history, model = (engineer.folder / name for name in ("a.csv", "a.parquet", "a.ossmodel"))
         write_history(simulate(unit, Simulation(unit.settings(), size, seed())), file)
         name, compared = f"{unit.name}, size {size}", FULL or size == SMALL[unit.name]
         ours = engineer.load(unit, file)
-        its = by_the_clock("import", file, "--unit", unit.name, "--out", history) if compared else None
+        its = wall_seconds("import", file, "--unit", unit.name, "--out", history) if compared else None
         yield Result(f"{name}: from a CSV file to its quality plots", ours, "s", its, "`import`")
         ours = engineer.train()
-        its = by_the_clock("train", unit.name, history, "--out", model) if compared else None
+        its = wall_seconds("train", unit.name, history, "--out", model) if compared else None
         yield Result(f"{name}: train `default`", ours, "s", its, "`train`")
         yield Result(f"{name}: see every result and keep the model", engineer.look_and_keep(), "s")
         engineer.cancel()
@@ -176,7 +150,7 @@ def wide_file(engineer: Engineer, unit: Unit) -> Iterator[Result]:
     pyarrow.csv.write_csv(pyarrow.table(table), file)
     ours, peer = (
         engineer.load(unit, file),
-        by_the_clock("import", file, "--unit", unit.name, "--out", history),
+        wall_seconds("import", file, "--unit", unit.name, "--out", history),
     )
     yield Result("10 million values: from a CSV file to its quality plots", ours, "s", peer, "`import`")
     engineer.cancel()
@@ -184,26 +158,11 @@ def wide_file(engineer: Engineer, unit: Unit) -> Iterator[Result]:
 
 
 def run() -> Iterator[Result]:
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    app = QApplication.instance() or QApplication([])
     with tempfile.TemporaryDirectory() as name:
         site = Site.find(Path(name) / "plant.toml")
         site.plant_file.write_text("".join(f'[stations.{unit}]\nunit = "{unit}"\n' for unit in SMALL))
-        desk = Desk(site, Engine(site))
-        window = Window(desk)
-        collector = QTimer(window, interval=COLLECT_EVERY_MS, timeout=collect_garbage)
-        engineer = Engineer(window, Path(name))
-        try:
-            gc.disable()
-            gc.freeze()
-            collector.start()
-            window.resize(1366, 768)
-            engineer.timed("starting", window.show, lambda: desk.plugin_states)
-            engineer.stalls.clear()
+        with shown(site, 1366, 768) as (window, _):
+            engineer = Engineer(window, Path(name))
             for unit in SMALL:
-                yield from unit_results(engineer, desk.unit(unit))
-            yield from wide_file(engineer, desk.unit("fecr"))
-        finally:
-            window.close()
-            app.processEvents()
-            gc.enable()
+                yield from unit_results(engineer, window.desk.unit(unit))
+            yield from wide_file(engineer, window.desk.unit("fecr"))

@@ -50,6 +50,7 @@ def connect(url: sa.URL) -> sa.Engine:
     def set_up(connection: Any, _: Any) -> None:
         connection.execute("PRAGMA journal_mode=WAL")
         connection.execute("PRAGMA synchronous=FULL")  # a confirmed action must survive a power cut
+        connection.execute("PRAGMA cache_size=-200")  # kB; or each connection would grow by 2 MB over months
 
     return engine
 

@@ -5,7 +5,7 @@ import threading
 
 import shiboken6
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from oss_desktop.sdk import Advice, Display, Heat, Scene
 from oss_desktop.testing.bench import Bench, require
@@ -19,10 +19,11 @@ def exercise_view(bench: Bench) -> None:
     errors: list[BaseException] = []
     hook, sys.excepthook = sys.excepthook, lambda kind, error, trace: errors.append(error)  # from painting
     try:
-        view = bench.unit.view()
+        page, view = QWidget(), bench.unit.view()
+        page.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        view.setParent(page)
         view.resize(520, 300)
-        view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        view.show()
+        page.show()
         for scene in _scenes(bench):
             view.show_scene(scene)
             view.grab()
@@ -30,7 +31,7 @@ def exercise_view(bench: Bench) -> None:
         running = [
             timer for timer in view.findChildren(QTimer) if timer.isActive() and not timer.isSingleShot()
         ]
-        view.deleteLater()
+        page.deleteLater()
         application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     finally:
         sys.excepthook = hook
