@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 from pydantic_core import to_json
+lazy from reservoirpy import nodes
+lazy from scipy.sparse import csr_array
 
 from benchmarks.measure import Result, cpu_seconds
 from oss_bfgas import oss_unit
@@ -35,9 +37,6 @@ def stove_task() -> tuple[np.ndarray, np.ndarray]:
 
 
 def peer_model(reservoir: Reservoir) -> Any:
-    from reservoirpy import nodes
-    from scipy.sparse import csr_array
-
     layers = [
         nodes.Reservoir(W=csr_array(loop.T.astype(float)), Win=feed.T.astype(float), lr=LEAK, bias=0.0)
         for feed, loop in zip(reservoir.feeds, reservoir.loops, strict=True)

@@ -91,7 +91,7 @@ def _count(url: str, pipe: Connection) -> None:
         counter = _Counter()
         async with Client(url, timeout=30, watchdog_intervall=60) as client:
             index = await client.get_namespace_index("urn:plant")
-            nodes = [client.get_node(f"ns={index};s={name}") for name in NAMES]
+            nodes = [client.get_node_from_string(f"ns={index};s={name}") for name in NAMES]
             subscription = await client.create_subscription(100, counter)
             await subscription.subscribe_data_change(nodes, queuesize=1_000, sampling_interval=0)
             pipe.send(None)

@@ -1,6 +1,6 @@
 """Sets up a checkout, then opens the demo plant; or, given `test`, runs every check.
 
-It needs only Python 3.11 or later.
+It needs only Python 3.15 or later.
 """
 
 import hashlib
@@ -23,7 +23,6 @@ QT_PACKAGES = (
     "libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xkb1 "
     "libxkbcommon-x11-0 libxkbcommon0"
 )
-TORCH_FOR_CPU = "https://download.pytorch.org/whl/cpu"
 
 
 def run(*command: str | Path, folder: Path = ROOT) -> None:
@@ -38,7 +37,6 @@ def install_system_packages(testing: bool) -> None:
     if Path(sys.base_prefix) == Path("/usr"):
         wanted.append("python3-venv")
     if testing:
-        wanted += [] if shutil.which("npm") else ["nodejs", "npm"]
         wanted += [] if any(Path("/usr/lib/postgresql").glob("*/bin/initdb")) else ["postgresql"]
     listing = ["dpkg-query", "--show", "--showformat=${db:Status-Status} ${Package} ${Provides}\n"]
     lines = subprocess.run(listing, capture_output=True, text=True, check=True).stdout.splitlines()
@@ -61,14 +59,9 @@ def install_python_packages(testing: bool) -> None:
     if any(stamp.exists() and stamp.read_text() == recipe for stamp in stamps):
         return
     print("Installing into .venv. The first time takes a few minutes.", flush=True)
-    if not shutil.which("pip", path=PROGRAMS):
-        venv.create(VENV, with_pip=True)
+    if not shutil.which("pip{}.{}".format(*sys.version_info), path=PROGRAMS):  # or made by another Python
+        venv.create(VENV, clear=True, with_pip=True)
     pip: list[str | Path] = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--constraint", LOCK]
-    if testing and sys.platform == "linux":  # PyPI's torch for Linux brings several GB of CUDA
-        pin = next(line for line in LOCK.read_text().splitlines() if line.startswith("torch=="))
-        torch = [*pip, "--no-deps", f"{pin}+cpu"]
-        if subprocess.run(torch, capture_output=True, check=False).returncode:
-            run(*torch, "--index-url", TORCH_FOR_CPU)
     run(*pip, "--editable", ".[dev,deep]" if testing else ".")
     run(PROGRAMS / "python", "-m", "compileall", "-q", "oss_desktop", "plugins")  # as pip does for a wheel
     stamps[-1].write_text(recipe)
@@ -76,7 +69,7 @@ def install_python_packages(testing: bool) -> None:
 
 def test() -> None:
     if not (npm := shutil.which("npm")):
-        sys.exit("The OPC UA tests need Node.js 20 or later. Install it, then try again.")
+        sys.exit("The OPC UA tests need Node.js 26 or later. Install it, then try again.")
     if not (NODE_SERVER / "node_modules" / ".package-lock.json").exists():
         run(npm, "ci", "--no-audit", "--no-fund", folder=NODE_SERVER)
     run(PROGRAMS / "ruff", "check")
@@ -98,8 +91,8 @@ def demo() -> None:
 
 
 def main(arguments: list[str]) -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036 (this script runs on whatever Python there is)
-        sys.exit("OSS Desktop needs Python 3.11 or later.")
+    if sys.version_info < (3, 15):  # noqa: UP036 (this script runs on whatever Python there is)
+        sys.exit("OSS Desktop needs Python 3.15 or later.")
     if arguments not in ([], ["test"]):
         sys.exit("Usage: python installer/bootstrap.py [test]")
     install_system_packages(testing=bool(arguments))

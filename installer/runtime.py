@@ -11,20 +11,21 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from bootstrap import LOCK, ROOT, TORCH_FOR_CPU, run
+from bootstrap import LOCK, ROOT, run
 from licences import Component, conda_component
 
 HERE = ROOT / "installer"
-PYTHON = "3.11"
+PYTHON = (ROOT / ".python-version").read_text("utf-8").strip()
 PIP = "pip==26.3.1"
 UV = "uv==0.14.0"  # unlike pip, it judges a dependency's markers by the target, not by this machine
+TORCH_FOR_CPU = "https://download.pytorch.org/whl/cpu"  # PyPI's build for Linux brings several GB of CUDA
 
 # Qt's X11 plugin needs these, and many desktops lack them.
 X11_HELPERS = tuple(f"xcb-util{part}" for part in ("", "-cursor", "-image", "-keysyms", "-renderutil", "-wm"))
-UNUSED_PROGRAMS = re.compile(r"ld_impl.*|ncurses|packaging|pip|readline|setuptools|tk|wheel|zstd")
+UNUSED_PROGRAMS = re.compile(r"ld_impl.*|ncurses|packaging|pip|libedit|readline|setuptools|tk|wheel")
 UNUSED_FILES = re.compile(
     r"(compiler_compat|include|libs|Scripts|Tools|share/(man|doc|info)|Library/(include|lib))/.*|bin/(?!python[\d.]*$).*"
-    r"|.*\.(a|pdb|pyc)|.*/(ensurepip|idlelib|lib2to3|tkinter|turtledemo|pkgconfig|cmake)/.*"
+    r"|.*\.(a|pdb|pyc)|.*/(ensurepip|idlelib|tkinter|turtledemo|pkgconfig|cmake)/.*"
 )
 UNUSED_QT = re.compile(
     r"(lib)?(Qt6?|pyside6)(Qml|Quick|Labs|Lottie|Designer|Help|Wayland\w*Compositor)|qml|metatypes$|libexec$"

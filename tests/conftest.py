@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+lazy from plants import install
+lazy from postgres import Postgres, programs
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
@@ -31,8 +33,6 @@ def no_garbage_left():
 
 @pytest.fixture(scope="session")
 def postgres():
-    from postgres import Postgres, programs
-
     if sys.platform != "linux" and not programs():
         pytest.skip("PostgreSQL's programs are not on the PATH")
     with Postgres() as server:
@@ -48,8 +48,6 @@ def database(request):
 @pytest.fixture
 def dense_plugin(tmp_path, monkeypatch):
     """Installs the unit `dense` and the source `ticking`, here and in child processes."""
-    from plants import install
-
     folder = install(tmp_path / "site", dense="dense_unit:dense", ticking="dense_unit")
     monkeypatch.syspath_prepend(folder)
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(folder), str(Path(__file__).with_name("kit"))]))

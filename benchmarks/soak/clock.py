@@ -5,6 +5,9 @@ import time
 from multiprocessing.sharedctypes import RawValue
 from typing import Any
 
+lazy from oss_desktop.engine import client, housekeeping, past
+lazy from oss_desktop.sources.opcua import feed, session
+
 CHECKPOINT_EVERY_S = 10.0  # about once a simulated day
 HOUSEKEEPING_EVERY_S = 5.0
 
@@ -24,9 +27,6 @@ class Clock:
 
 def serve_engine(clock: Clock, *arguments: Any) -> None:
     """The real engine process, on this clock."""
-    from oss_desktop.engine import client, housekeeping, past
-    from oss_desktop.sources.opcua import feed, session
-
     clock.install()
     feed.LATEST_DATA_S = session.CLOCKS_AGREE_S = math.inf  # or each step would count as a link fault
     past.SAVE_EVERY_S, housekeeping.ROUND_S = CHECKPOINT_EVERY_S, HOUSEKEEPING_EVERY_S

@@ -11,9 +11,16 @@ from functools import partial
 from pathlib import Path
 
 import psutil
+lazy from asyncua.server import history
 
 from benchmarks.soak.clock import Clock
 from tests.sources.servers import free_port
+lazy from benchmarks.soak.samples import repeated, thinned, write_replay
+lazy from oss_desktop.engine.plant import read_plant
+lazy from oss_desktop.engine.plugins import Plugins
+lazy from oss_desktop.engine.site import DEMO_PLANT
+lazy from oss_desktop.sdk import HOUR_S, History
+lazy from oss_desktop.sources.demo import server, tags
 
 TICK_S = 0.04
 
@@ -56,15 +63,6 @@ class _Datetime(datetime):
 
 
 def _serve(clock: Clock, plant_file: Path, names: Sequence[str], port: int) -> None:
-    from asyncua.server import history
-
-    from benchmarks.soak.samples import repeated, thinned, write_replay
-    from oss_desktop.engine.plant import read_plant
-    from oss_desktop.engine.plugins import Plugins
-    from oss_desktop.engine.site import DEMO_PLANT
-    from oss_desktop.sdk import HOUR_S, History
-    from oss_desktop.sources.demo import server, tags
-
     def write_dated(samples: History, path: Path, write=tags.write_history) -> None:
         write(samples, path)
         os.utime(path, (time.time(), time.time()))

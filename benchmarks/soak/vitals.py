@@ -15,7 +15,7 @@ class Usage(NamedTuple):
     cpu_s: float
 
     @classmethod
-    def of(cls, pid: int | None) -> "Usage":
+    def of(cls, pid: int | None) -> Usage:
         process = psutil.Process(pid)
         handles = process.num_handles() if psutil.WINDOWS else process.num_fds()
         return cls(
@@ -31,7 +31,7 @@ class Vitals(NamedTuple):
     journal_mb: float
 
     @classmethod
-    def now(cls, engine_pid: int | None, home: Path) -> "Vitals":
+    def now(cls, engine_pid: int | None, home: Path) -> Vitals:
         views = (widget for widget in QApplication.allWidgets() if isinstance(widget, QGraphicsView))
         items = sum(len(view.items()) for view in views)
         journal = sum(path.stat().st_size for path in home.glob("*.sqlite")) / 1e6

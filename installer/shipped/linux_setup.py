@@ -24,7 +24,7 @@ class Places:
     login_entry: Path
 
     @classmethod
-    def for_this_user(cls) -> "Places":
+    def for_this_user(cls) -> Places:
         if os.geteuid() == 0:
             top, local, data, config = (
                 Path("/"),

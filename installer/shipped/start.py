@@ -3,6 +3,9 @@
 import os
 import sys
 
+lazy from PySide6.QtCore import Qt
+lazy from PySide6.QtWidgets import QApplication, QMessageBox
+
 from oss_desktop.cli import main
 
 for stream in ("stdout", "stderr"):  # pythonw.exe has neither, and nor have its child processes
@@ -11,9 +14,6 @@ for stream in ("stdout", "stderr"):  # pythonw.exe has neither, and nor have its
 
 
 def show_why_it_stopped(message: str) -> None:
-    from PySide6.QtCore import Qt
-    from PySide6.QtWidgets import QApplication, QMessageBox
-
     _app = QApplication.instance() or QApplication(["oss-desktop"])
     box = QMessageBox(QMessageBox.Icon.Critical, "OSS Desktop cannot start", message)
     box.setTextFormat(Qt.TextFormat.PlainText)

@@ -6,13 +6,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from oss_desktop.engine.plant import StationEntry
-    from oss_desktop.sdk import History, Unit
+lazy from oss_desktop.engine.plant import StationEntry, read_plant
+lazy from oss_desktop.engine.plugins import Plugins
+lazy from oss_desktop.engine.site import DEMO_PLANT, user_folder
+lazy from oss_desktop.sdk import History, Sample, Unit, settings_for
+lazy from oss_desktop.sources.demo.server import DemoStation, serve
+lazy from oss_desktop.sources.twin import TwinOptions, endless
 
 app = typer.Typer()
 
@@ -24,11 +27,6 @@ def demo_server(
     station: Annotated[list[str] | None, typer.Option(help="Serve only this station; repeatable.")] = None,
 ) -> None:
     """Serve the demo plant's twins over OPC UA on this PC, until Ctrl+C."""
-    from oss_desktop.engine.plant import read_plant
-    from oss_desktop.engine.plugins import Plugins
-    from oss_desktop.engine.site import DEMO_PLANT, user_folder
-    from oss_desktop.sources.demo.server import DemoStation, serve
-
     plant, plugins = read_plant(DEMO_PLANT), Plugins.load()
     plant_file = (out or user_folder() / "demo-server").resolve() / "plant.toml"
     available = [name for name, entry in plant.stations.items() if entry.unit in plugins.units]
@@ -55,11 +53,8 @@ def demo_server(
         asyncio.run(serve(stations, plant_file, port, ready))
 
 
-def _play(unit: "Unit", entry: "StationEntry", start: float) -> "Iterator[History]":
+def _play(unit: Unit, entry: StationEntry, start: float) -> Iterator[History]:
     """Heat numbers follow the clock, so that a second run does not add to the heats of the first."""
-    from oss_desktop.sdk import History, Sample, settings_for
-    from oss_desktop.sources.twin import TwinOptions, endless
-
     options = TwinOptions(**entry.sources[0].options)
     number = (int(start // 30) + 997 * options.seed) % 9_000 * 100 + 100_000
     before = History.of([Sample.of(start, str(number), "", 0)])

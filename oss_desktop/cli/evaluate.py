@@ -1,15 +1,14 @@
 """The `evaluate` command."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from oss_desktop.cli import terminal
 from oss_desktop.cli.units import PlantSeed, Size
-
-if TYPE_CHECKING:
-    from oss_desktop.sdk import Model
+lazy from oss_desktop.sdk import Model, Refusal, Simulation, Station
+lazy from oss_desktop.training import scoring, tables, twins
 
 app = typer.Typer()
 
@@ -25,9 +24,6 @@ def evaluate(
     plant_seed: PlantSeed = 0,
 ) -> None:
     """Compare models on a history, or in closed loop on the twin."""
-    from oss_desktop.sdk import Refusal, Simulation, Station
-    from oss_desktop.training import scoring, tables, twins
-
     unit = terminal.find_unit(unit_name)
     given = terminal.read_settings(settings, unit)
     more_models = [path for path in paths or () if path.suffix == ".ossmodel"]  # as in `--model A B`
@@ -73,6 +69,6 @@ def evaluate(
             )
 
 
-def _named(paths: list[Path], unit: Any, settings: dict[str, Any]) -> dict[str, "Model"]:
+def _named(paths: list[Path], unit: Any, settings: dict[str, Any]) -> dict[str, Model]:
     unique = len({path.stem for path in paths}) == len(paths)
     return {path.stem if unique else str(path): terminal.read_model(path, unit, settings) for path in paths}

@@ -1,15 +1,17 @@
 """The command that turns plant files into a history."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from oss_desktop.cli.terminal import progress_bar
-
-if TYPE_CHECKING:
-    from oss_desktop.history.importer import Imported
-    from oss_desktop.history.mapping import FileMapping
+lazy from oss_desktop.engine.plugins import Plugins
+lazy from oss_desktop.history.importer import Imported, build, explain, files_in, read_files, suggest
+lazy from oss_desktop.history.mapping import FileMapping, TableRule, read_mapping, save_mapping
+lazy from oss_desktop.history.report import Fate
+lazy from oss_desktop.history.saving import check_history_name, write_import
+lazy from oss_desktop.sdk import Refusal, validated
 
 app = typer.Typer()
 
@@ -38,11 +40,6 @@ def import_plant_files(
     value: Annotated[str, _text("The column of values, in a file with a tag on each row.")] = "",
 ) -> None:
     """Read plant files into a history. With no mapping, a signal keeps its column's or tag's name."""
-    from oss_desktop.engine.plugins import Plugins
-    from oss_desktop.history.importer import build, explain, read_files, suggest
-    from oss_desktop.history.mapping import FileMapping, read_mapping, save_mapping
-    from oss_desktop.history.saving import check_history_name, write_import
-
     check_history_name(out)
     _check_outputs(files, [path for path in (out, report, save_to) if path])
     answers = {"date_order": date_order, "decimal": decimal, "quality_codes": quality_codes}
@@ -75,9 +72,6 @@ def import_plant_files(
 
 
 def _check_outputs(files: list[Path], outputs: list[Path]) -> None:
-    from oss_desktop.history.importer import files_in
-    from oss_desktop.sdk import Refusal
-
     taken = {path.resolve() for path in files_in(files)}
     for path in outputs:
         if path.resolve() in taken:
@@ -85,10 +79,7 @@ def _check_outputs(files: list[Path], outputs: list[Path]) -> None:
         taken.add(path.resolve())
 
 
-def _with_options(mapping: "FileMapping", answers: dict[str, str], roles: dict[str, str]) -> "FileMapping":
-    from oss_desktop.history.mapping import FileMapping, TableRule
-    from oss_desktop.sdk import validated
-
+def _with_options(mapping: FileMapping, answers: dict[str, str], roles: dict[str, str]) -> FileMapping:
     values = dict(mapping) | {key: answer for key, answer in answers.items() if answer}
     mapping = validated(FileMapping, values, "The command's options")
     if given := {role: column for role, column in roles.items() if column}:
@@ -97,9 +88,7 @@ def _with_options(mapping: "FileMapping", answers: dict[str, str], roles: dict[s
     return mapping
 
 
-def _summarise(imported: "Imported", out: Path) -> None:
-    from oss_desktop.history.report import Fate
-
+def _summarise(imported: Imported, out: Path) -> None:
     history, report = imported.history, imported.report
     findings = sorted(report.findings, key=lambda finding: (list(Fate).index(finding.fate), -finding.count))
     for line in (*report.notes, *findings[:MOST_FINDINGS]):

@@ -1,14 +1,19 @@
 """The `export` and `journal` commands."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from oss_desktop.cli.terminal import HomeFolder, PlantFile, check_output, progress_bar
-
-if TYPE_CHECKING:
-    from oss_desktop.store.database import Store
+lazy from oss_desktop.engine.plant import read_plant
+lazy from oss_desktop.engine.site import Site
+lazy from oss_desktop.history.saving import write_stretches
+lazy from oss_desktop.sdk import Refusal
+lazy from oss_desktop.store import upkeep
+lazy from oss_desktop.store.connection import JOURNAL_FILE
+lazy from oss_desktop.store.database import Store
+lazy from oss_desktop.store.upkeep import back_up
 
 app = typer.Typer()
 journal = typer.Typer(help="Back up or move the journal.")
@@ -23,10 +28,6 @@ def export(
     home: HomeFolder = None,
 ) -> None:
     """Write a station's journalled samples as a history."""
-    from oss_desktop.engine.plant import read_plant
-    from oss_desktop.engine.site import Site
-    from oss_desktop.history.saving import write_stretches
-
     site = Site.find(plant, home)
     described = read_plant(site.plant_file)
     with existing_store(described.database, site.home) as store:
@@ -43,11 +44,6 @@ def backup(
     home: HomeFolder = None,
 ) -> None:
     """Copy a SQLite journal whole, with its models, while the plant runs."""
-    from oss_desktop.engine.plant import read_plant
-    from oss_desktop.engine.site import Site
-    from oss_desktop.store.connection import JOURNAL_FILE
-    from oss_desktop.store.upkeep import back_up
-
     site = Site.find(plant, home)
     check_output(out, site.plant_file, site.home / JOURNAL_FILE)
     with existing_store(read_plant(site.plant_file).database, site.home) as store:
@@ -58,12 +54,6 @@ def backup(
 @journal.command()
 def move(plant: PlantFile = None, home: HomeFolder = None) -> None:
     """Copy the home's SQLite journal and models into the plant file's database."""
-    from oss_desktop.engine.plant import read_plant
-    from oss_desktop.engine.site import Site
-    from oss_desktop.sdk import Refusal
-    from oss_desktop.store import upkeep
-    from oss_desktop.store.database import Store
-
     site = Site.find(plant, home)
     described = read_plant(site.plant_file)
     described.require_engineer("move the journal")
@@ -78,11 +68,7 @@ def move(plant: PlantFile = None, home: HomeFolder = None) -> None:
     print(f"Moved {count:,} records. The SQLite file is unchanged, and no longer used.")
 
 
-def existing_store(database: str | None, home: Path) -> "Store":
-    from oss_desktop.sdk import Refusal
-    from oss_desktop.store.connection import JOURNAL_FILE
-    from oss_desktop.store.database import Store
-
+def existing_store(database: str | None, home: Path) -> Store:
     if database is None and not (home / JOURNAL_FILE).exists():
         raise Refusal(f"There is no journal in {home}. Give the plant's --home.")
     return Store.open(database, home)

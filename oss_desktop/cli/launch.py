@@ -9,6 +9,9 @@ from pathlib import Path
 
 from oss_desktop.engine.logs import log_to_file
 from oss_desktop.engine.site import Site, user_folder
+lazy from oss_desktop.engine.plugins import describe
+lazy from oss_desktop.sdk import Refusal
+lazy from oss_desktop.shell.app import open_last_plant, open_window
 
 
 def has_display() -> bool:
@@ -24,8 +27,6 @@ def require_display(remedy: str) -> None:
 def launch(plant_file: Path | None, home: Path | None) -> int:
     require_display("Use `oss-desktop run --headless`, or see `oss-desktop --help`.")
     site = Site.find(plant_file, home)
-    from oss_desktop.shell.app import open_last_plant, open_window
-
     return open_window(site) if plant_file or home else open_last_plant(site)
 
 
@@ -36,9 +37,6 @@ def reporting_errors() -> Iterator[None]:
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:
-        from oss_desktop.engine.plugins import describe
-        from oss_desktop.sdk import Refusal
-
         if isinstance(error, Refusal):
             sys.exit(str(error))
         path = log_to_file(user_folder(), "command")

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from oss_desktop.cli.terminal import HomeFolder, PlantFile, find_unit, print_table, read_model
-
-if TYPE_CHECKING:
-    from oss_desktop.engine.plant import StationEntry
-    from oss_desktop.store.registry import Registry
+lazy from oss_desktop.engine.plant import StationEntry, read_plant
+lazy from oss_desktop.engine.site import Site
+lazy from oss_desktop.sdk import Table, to_iso
+lazy from oss_desktop.store.database import Store
+lazy from oss_desktop.store.registry import Registry
 
 app = typer.Typer()
 model = typer.Typer(help="Put models in service.")
@@ -52,8 +53,6 @@ def rollback(station: str, by: By, plant: PlantFile = None, home: HomeFolder = N
 @model.command()
 def changes(station: str, plant: PlantFile = None, home: HomeFolder = None) -> None:
     """List who changed the station's models, and when."""
-    from oss_desktop.sdk import Table, to_iso
-
     with _registry(station, plant, home) as (registry, _):
         listing = registry.listing(station)
     rows = tuple(
@@ -69,11 +68,7 @@ def changes(station: str, plant: PlantFile = None, home: HomeFolder = None) -> N
 @contextmanager
 def _registry(
     station: str, plant_file: Path | None, home: Path | None, deed: str | None = None
-) -> Iterator[tuple["Registry", "StationEntry"]]:
-    from oss_desktop.engine.plant import read_plant
-    from oss_desktop.engine.site import Site
-    from oss_desktop.store.database import Store
-
+) -> Iterator[tuple[Registry, StationEntry]]:
     site = Site.find(plant_file, home)
     plant = read_plant(site.plant_file)
     entry = plant.station(station)

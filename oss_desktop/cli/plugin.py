@@ -7,6 +7,11 @@ from typing import Annotated
 import typer
 
 from oss_desktop.cli.terminal import find_unit, open_history
+lazy from oss_desktop.engine.plugins import Plugins
+lazy from oss_desktop.sdk import Refusal
+lazy from oss_desktop.testing.bench import Bench
+lazy from oss_desktop.testing.checks import results
+lazy from oss_desktop.testing.scaffold import write_plugin
 
 app = typer.Typer()
 plugin = typer.Typer(help="Write and check a unit of your own.")
@@ -16,10 +21,6 @@ app.add_typer(plugin, name="plugin")
 @plugin.command()
 def new(name: str, out: Annotated[Path, typer.Option(help="A new or empty folder.")]) -> None:
     """Write a small, complete plugin to start from."""
-    from oss_desktop.engine.plugins import Plugins
-    from oss_desktop.sdk import Refusal
-    from oss_desktop.testing.scaffold import write_plugin
-
     if name in Plugins.load().units:
         raise Refusal(f"A unit called {name} is installed already. Choose another name.")
     write_plugin(name, out)
@@ -33,9 +34,6 @@ def check(
     history: Annotated[Path | None, typer.Option(help="Data to use in place of the twin.")] = None,
 ) -> None:
     """Run the conformance tests on an installed unit."""
-    from oss_desktop.testing.bench import Bench
-    from oss_desktop.testing.checks import results
-
     unit = find_unit(name)
     bench = Bench(unit, unit.method(method).name, open_history(history, unit) if history else None)
     failed = 0

@@ -4,8 +4,17 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+lazy from pydantic_core import to_json
 
 from oss_desktop.cli import terminal
+lazy from oss_desktop.cli.launch import require_display
+lazy from oss_desktop.engine.messages import OpenReplay
+lazy from oss_desktop.engine.site import Site
+lazy from oss_desktop.history.asking import read_questions
+lazy from oss_desktop.history.output import whole_file
+lazy from oss_desktop.sdk import Station, to_iso
+lazy from oss_desktop.shell.app import open_window
+lazy from oss_desktop.training.replay import Question, answers, moments
 
 app = typer.Typer()
 
@@ -22,26 +31,13 @@ def replay(
     settings: terminal.SettingsFile = None,
 ) -> None:
     """Write the advice that a model would have given, or watch it in the window."""
-    from pydantic_core import to_json
-
-    from oss_desktop.history.asking import read_questions
-    from oss_desktop.history.output import whole_file
-    from oss_desktop.sdk import Station, to_iso
-    from oss_desktop.training.replay import Question, answers, moments
-
     terminal.check_output(out, history_path, model, ask, settings)
     unit = terminal.find_unit(unit_name)
     given = terminal.read_settings(settings, unit)
     station = Station(unit, terminal.read_model(model, unit, given), given)
     history = terminal.open_history(history_path, unit)
     if out is None:
-        from oss_desktop.cli.launch import require_display
-        from oss_desktop.engine.messages import OpenReplay
-        from oss_desktop.engine.site import Site
-
         require_display("Give --out to write the advice to a file.")
-        from oss_desktop.shell.app import open_window
-
         opening = OpenReplay(history_path.name, unit.name, history_path.resolve(), model.resolve(), given)
         raise typer.Exit(open_window(Site.find(), opening))
 

@@ -3,19 +3,24 @@
 import math
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+lazy from dataclasses import replace
+lazy from datetime import UTC, tzinfo
+lazy from zoneinfo import ZoneInfo
 
 import typer
 
 from oss_desktop.cli import terminal
-
-if TYPE_CHECKING:
-    from datetime import tzinfo
-
-    from oss_desktop.engine.plant import Plant
-    from oss_desktop.reports.findings import Selection
-    from oss_desktop.reports.study import Subject
-    from oss_desktop.sdk import Model
+lazy from oss_desktop.cli.journal import existing_store
+lazy from oss_desktop.engine.plant import Plant, read_plant
+lazy from oss_desktop.engine.site import Site
+lazy from oss_desktop.reports import compose
+lazy from oss_desktop.reports.document import moment
+lazy from oss_desktop.reports.findings import Selection, read_period, read_shift
+lazy from oss_desktop.reports.saving import check_report_name, write_report
+lazy from oss_desktop.reports.stations import journal_subject, serving
+lazy from oss_desktop.reports.study import Study, Subject
+lazy from oss_desktop.sdk import DAY_S, Model, Refusal
 
 PEER_DAYS = 7  # of a journal, before the period: what its heats are compared with
 
@@ -41,17 +46,6 @@ def report(
     home: terminal.HomeFolder = None,
 ) -> None:
     """Write a report on a model, a shift or one heat, from a history or from a station's journal."""
-    from dataclasses import replace
-    from datetime import UTC
-
-    from oss_desktop.engine.plant import read_plant
-    from oss_desktop.engine.site import Site
-    from oss_desktop.reports import compose
-    from oss_desktop.reports.findings import Selection, read_period, read_shift
-    from oss_desktop.reports.saving import check_report_name, write_report
-    from oss_desktop.reports.study import Study, Subject
-    from oss_desktop.sdk import Refusal
-
     if unit_name if station else not history or plant or home:
         raise Refusal("Give either UNIT and HISTORY, or --station with its --plant and --home.")
     if shift and (heat or start or end):
@@ -87,14 +81,8 @@ def report(
     print(f"Wrote {out}.")
 
 
-def _journal(
-    plant: "Plant", home: Path, station: str, period: "Selection"
-) -> tuple["Subject", "Model | None"]:
+def _journal(plant: Plant, home: Path, station: str, period: Selection) -> tuple[Subject, Model | None]:
     """The journal around the period, and the station's own model."""
-    from oss_desktop.cli.journal import existing_store
-    from oss_desktop.reports.stations import journal_subject, serving
-    from oss_desktop.sdk import DAY_S
-
     unit = terminal.find_unit(plant.station(station).unit)
     with existing_store(plant.database, home) as store:
         since, until = period.start - PEER_DAYS * DAY_S, period.end + DAY_S  # results come late
@@ -103,21 +91,14 @@ def _journal(
         return subject, store.models.get(model) if model else None
 
 
-def _zone(name: str) -> "tzinfo":
-    from zoneinfo import ZoneInfo
-
-    from oss_desktop.sdk import Refusal
-
+def _zone(name: str) -> tzinfo:
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise Refusal(f"There is no time zone {name!r}. Give one such as Europe/Helsinki.") from None
 
 
-def _dated(out: Path, start: float, zone: "tzinfo") -> Path:
-    from oss_desktop.reports.document import moment
-    from oss_desktop.sdk import Refusal
-
+def _dated(out: Path, start: float, zone: tzinfo) -> Path:
     if "{start}" not in out.name:
         return out
     if not math.isfinite(start):

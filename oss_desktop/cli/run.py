@@ -5,6 +5,9 @@ from typing import Annotated
 import typer
 
 from oss_desktop.cli.terminal import HomeFolder, PlantFile
+lazy from oss_desktop.cli.launch import launch
+lazy from oss_desktop.engine.headless import run_headless
+lazy from oss_desktop.engine.site import Site
 
 app = typer.Typer()
 
@@ -20,11 +23,6 @@ def run(
 ) -> None:
     """Run a plant."""
     if headless:
-        from oss_desktop.engine.headless import run_headless
-        from oss_desktop.engine.site import Site
-
         run_headless(Site.find(plant, home), seconds)
     else:
-        from oss_desktop.cli.launch import launch
-
         raise typer.Exit(launch(plant, home))

@@ -6,6 +6,9 @@ from typing import Annotated
 import typer
 
 from oss_desktop.cli.terminal import HomeFolder, PlantFile, check_output
+lazy from oss_desktop.engine.plugins import Plugins
+lazy from oss_desktop.engine.site import Site
+lazy from oss_desktop.engine.support import write_support_bundle
 
 app = typer.Typer()
 
@@ -17,10 +20,6 @@ def support_bundle(
     home: HomeFolder = None,
 ) -> None:
     """Gather logs, versions and settings for support, without secrets or plant data."""
-    from oss_desktop.engine.plugins import Plugins
-    from oss_desktop.engine.site import Site
-    from oss_desktop.engine.support import write_support_bundle
-
     site = Site.find(plant, home)
     check_output(out, site.plant_file)
     write_support_bundle(site, Plugins.load().states, out)

@@ -6,6 +6,13 @@ from typing import Annotated
 import typer
 
 from oss_desktop.cli import terminal
+lazy from oss_desktop.engine.plant import read_plant
+lazy from oss_desktop.engine.site import Site
+lazy from oss_desktop.history.output import whole_file, write_tables
+lazy from oss_desktop.sdk import Model, read_toml
+lazy from oss_desktop.store.database import search_storage
+lazy from oss_desktop.training.comparison import train_and_compare
+lazy from oss_desktop.training.train import Recipe
 
 app = typer.Typer()
 
@@ -25,19 +32,10 @@ def train(
     tables: Annotated[Path | None, typer.Option(help="A folder for the method's tables as CSV.")] = None,
 ) -> None:
     """Train a model, and print its scores on later heats beside the baseline's."""
-    from oss_desktop.engine.plant import read_plant
-    from oss_desktop.engine.site import Site
-    from oss_desktop.history.output import whole_file, write_tables
-    from oss_desktop.sdk import Model, read_toml
-    from oss_desktop.training.comparison import train_and_compare
-    from oss_desktop.training.train import Recipe
-
     terminal.check_output(out, history_path, settings, options)
     unit = terminal.find_unit(unit_name)
     storage = None
     if plant or home:
-        from oss_desktop.store.database import search_storage
-
         site = Site.find(plant, home)
         storage = search_storage(read_plant(site.plant_file).database, site.home)
     recipe = Recipe(

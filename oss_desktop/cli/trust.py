@@ -2,15 +2,19 @@
 
 import asyncio
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from oss_desktop.cli.terminal import HomeFolder, PlantFile
-
-if TYPE_CHECKING:
-    from oss_desktop.engine.site import Site
-    from oss_desktop.sources.opcua.options import OpcUaOptions
+lazy from oss_desktop.engine.plant import read_plant
+lazy from oss_desktop.engine.site import Site
+lazy from oss_desktop.sdk import Refusal, validated
+lazy from oss_desktop.sources.opcua.certificates import TrustList, own_identity
+lazy from oss_desktop.sources.opcua.connecting import server_certificate
+lazy from oss_desktop.sources.opcua.options import OpcUaOptions
+lazy from oss_desktop.sources.opcua.passwords import store_password
+lazy from oss_desktop.sources.opcua.problems import explain
 
 app = typer.Typer()
 
@@ -30,12 +34,6 @@ def trust(
     home: HomeFolder = None,
 ) -> None:
     """Show the certificate of a station's OPC UA server, and trust it."""
-    from oss_desktop.engine.site import Site
-    from oss_desktop.sdk import Refusal
-    from oss_desktop.sources.opcua.certificates import TrustList, own_identity
-    from oss_desktop.sources.opcua.connecting import server_certificate
-    from oss_desktop.sources.opcua.problems import explain
-
     site = Site.find(plant, home)
     access = _server(site, station, url, "trust a server")
     if forget:
@@ -63,10 +61,6 @@ def password(
     station: StationName, url: Address = None, plant: PlantFile = None, home: HomeFolder = None
 ) -> None:
     """Put the password for a station's OPC UA server into this account's keyring."""
-    from oss_desktop.engine.site import Site
-    from oss_desktop.sdk import Refusal
-    from oss_desktop.sources.opcua.passwords import store_password
-
     access = _server(Site.find(plant, home), station, url, "change a password")
     if not access.user:
         raise Refusal(f"The source {access.url} has no user. Add one to the plant file first.")
@@ -74,11 +68,7 @@ def password(
     print("Stored.")
 
 
-def _server(site: "Site", station: str, url: str | None, deed: str) -> "OpcUaOptions":
-    from oss_desktop.engine.plant import read_plant
-    from oss_desktop.sdk import Refusal, validated
-    from oss_desktop.sources.opcua.options import OpcUaOptions
-
+def _server(site: Site, station: str, url: str | None, deed: str) -> OpcUaOptions:
     plant = read_plant(site.plant_file)
     plant.require_engineer(deed)
     entries = (source for source in plant.station(station).sources if source.kind == "opcua")

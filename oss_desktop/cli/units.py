@@ -6,6 +6,10 @@ from typing import Annotated
 import typer
 
 from oss_desktop.cli.terminal import Seed, SettingsFile, UnitName, find_unit, progress_bar, read_settings
+lazy from oss_desktop.engine.plugins import Plugins
+lazy from oss_desktop.history.saving import check_history_name, write_history
+lazy from oss_desktop.sdk import Simulation, settings_for
+lazy from oss_desktop.training import twins
 
 app = typer.Typer()
 
@@ -18,8 +22,6 @@ Size = Annotated[
 @app.command()
 def units() -> None:
     """List the units, and each plugin that failed to load."""
-    from oss_desktop.engine.plugins import Plugins
-
     plugins = Plugins.load()
     for unit in plugins.units.values():
         print(f"{unit.name:10} {unit.title} (methods: {', '.join(method.name for method in unit.methods)})")
@@ -38,10 +40,6 @@ def simulate(
     settings: SettingsFile = None,
 ) -> None:
     """Write a history from the unit's twin."""
-    from oss_desktop.history.saving import check_history_name, write_history
-    from oss_desktop.sdk import Simulation, settings_for
-    from oss_desktop.training import twins
-
     check_history_name(out)
     unit = find_unit(unit_name)
     chosen = settings_for(unit, read_settings(settings, unit))

@@ -41,7 +41,28 @@ class Board:
         entry.name = name.encode()[:299]
         return Slot(entry)
 
-    def latest_busy(self) -> str | None:
-        """Who went into a plugin last and has not come out."""
-        entry = max(self._entries, key=lambda entry: entry.since)
-        return entry.name.decode(errors="ignore") if entry.since else None
+    def busy(self) -> list[str]:
+        """Who is inside a plugin, in the order that they went in."""
+        inside = sorted((entry.since, entry.name) for entry in self._entries if entry.since)
+        return [name.decode(errors="ignore") for _, name in inside]
+
+
+class Blame:
+    """Who is shut out for freezing or crashing the engine.
+
+    Of several that were inside a plugin, the last one in is only a suspect. It comes back, once, if the
+    engine goes down without it.
+    """
+
+    def __init__(self) -> None:
+        self._guilty: set[str] = set()
+        self._suspects: set[str] = set()
+        self.shut_out: frozenset[str] = frozenset()
+
+    def lay(self, busy: list[str]) -> None:
+        if not busy:
+            return
+        if len(busy) == 1 or busy[-1] in self._suspects:
+            self._guilty.add(busy[-1])
+        self._suspects.add(busy[-1])
+        self.shut_out = frozenset({*self._guilty, busy[-1]})

@@ -11,14 +11,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from multiprocessing.connection import Connection
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from oss_desktop.engine.allocator import share_one_heap
-from oss_desktop.engine.busy import Board
+from oss_desktop.engine.busy import Blame, Board
 from oss_desktop.engine.site import Site
-
-if TYPE_CHECKING:  # the engine should be starting while numpy and pydantic load
-    from oss_desktop.engine.messages import Command, Event
+lazy from oss_desktop.engine.host import Host
+lazy from oss_desktop.engine.logs import log_to_file
+lazy from oss_desktop.engine.messages import Command, Event, Notice, Reply, Snapshot
 
 HANG_S = 20.0
 START_UP_S = 60.0
@@ -35,7 +35,7 @@ class Engine:
         self.site = site
         self.on_news: Callable[[], object] = lambda: None
         self._hang_s = hang_s
-        self._frozen: frozenset[str] = frozenset()
+        self._blame = Blame()
         self._tickets = count(1)
         self._unanswered: set[int] = set()
         self._notices: list[Event] = []
@@ -45,7 +45,7 @@ class Engine:
     def pid(self) -> int | None:
         return self._line.process.pid
 
-    def send(self, command: "Command", shift: str = "") -> int:
+    def send(self, command: Command, shift: str = "") -> int:
         """The ticket that the `Reply` will carry."""
         ticket = next(self._tickets)
         self._unanswered.add(ticket)
@@ -53,18 +53,16 @@ class Engine:
             self._line.pipe.send((ticket, command, shift))
         return ticket
 
-    def poll(self) -> list["Event"]:
+    def poll(self) -> list[Event]:
         """What has come since the last call. It never blocks, unless it has to restart the engine."""
         line = self._line
         events = line.take()
         self._unanswered -= {getattr(event, "ticket", 0) for event in events}
         frozen = time.monotonic() > line.heard_at + self._hang_s
         if (frozen or not line.process.is_alive()) and time.monotonic() > line.started_at + RESTART_EVERY_S:
-            from oss_desktop.engine.messages import Notice
-
             killed = not frozen and line.process.exitcode in (-15, -9)  # from outside, so no plugin's fault
-            if not killed and (culprit := line.board.latest_busy()):
-                self._frozen |= {culprit}
+            if not killed:
+                self._blame.lay(line.board.busy())
             line.process.kill()
             self._notices.append(
                 Notice(f"The engine {'froze' if frozen else 'stopped'} and is being restarted.")
@@ -75,7 +73,7 @@ class Engine:
 
     def restart(self) -> None:
         """Read the plant file again, and give every plugin another chance."""
-        self._frozen = frozenset()
+        self._blame = Blame()
         self._start_again()
 
     def close(self) -> None:
@@ -83,8 +81,6 @@ class Engine:
         self._line.close()
 
     def _start_again(self) -> None:
-        from oss_desktop.engine.messages import Reply
-
         self._line.close()
         replies = [event for event in self._line.take() if isinstance(event, Reply)]
         lost = self._unanswered - {reply.ticket for reply in replies}
@@ -93,8 +89,8 @@ class Engine:
         self._unanswered = set()
         self._line = self._new_line()
 
-    def _new_line(self) -> "_Line":
-        return _Line(self.site, self._frozen, self._hang_s, lambda: self.on_news())
+    def _new_line(self) -> _Line:
+        return _Line(self.site, self._blame.shut_out, self._hang_s, lambda: self.on_news())
 
 
 class _Line:
@@ -118,7 +114,7 @@ class _Line:
         self._reader = threading.Thread(target=self._read, name="engine reader", daemon=True)
         self._reader.start()
 
-    def take(self) -> list["Event"]:
+    def take(self) -> list[Event]:
         events = [self._events.popleft() for _ in range(len(self._events))]
         return events + [self._snapshots.pop(station) for station in list(self._snapshots)]
 
@@ -141,8 +137,6 @@ class _Line:
                     self._on_news()
 
     def _file(self, message: bytes) -> None:
-        from oss_desktop.engine.messages import Notice, Snapshot
-
         try:
             event = pickle.loads(message)  # from our own child process
         except Exception as error:
@@ -159,9 +153,6 @@ def _serve(site: Site, pipe: Connection, board: Board, frozen: frozenset[str], h
     share_one_heap()
     for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ[threads] = "1"  # small products are quicker on one thread, which never spins idle
-    from oss_desktop.engine.host import Host
-    from oss_desktop.engine.logs import log_to_file
-
     log_to_file(site.home, "engine")
     Host(site, pipe, board, frozen, hang_s).run()
 

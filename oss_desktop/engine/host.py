@@ -66,7 +66,7 @@ class Host:
                         return
                     self._dispatch(Order(*order))
                 self._replace_hung()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             log.info("the window has gone")
         finally:
             self._stop()

@@ -33,7 +33,7 @@ class Plugins:
         limit_s: float = IMPORT_LIMIT_S,
         board: Board | None = None,
         frozen: Collection[str] = (),
-    ) -> "Plugins":
+    ) -> Plugins:
         """The `board` shows which plugin is loading; `frozen` are its names for those that never finished."""
         plugins = cls()
         for entry in sorted(entry_points(group=hooks.PROJECT), key=lambda entry: entry.name):

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import platformdirs
 
+lazy from oss_desktop.sdk import Refusal
+
 DEMO_PLANT = Path(str(resources.files("oss_resources"))) / "demo" / "plant.toml"
 LABEL = "plant-file.txt"
 LAST_PLANT = "last-plant.txt"
@@ -21,7 +23,7 @@ class Site:
     home: Path
 
     @classmethod
-    def find(cls, plant_file: Path | None = None, home: Path | None = None) -> "Site":
+    def find(cls, plant_file: Path | None = None, home: Path | None = None) -> Site:
         """What was asked for; or else the plant last run in that home, or last opened; or the demo plant."""
         if plant_file is None:
             return cls._known(home) if home else _last_site() or cls.demo()
@@ -29,26 +31,24 @@ class Site:
         return cls(plant_file, (home or plant_file.with_name(f"{plant_file.stem}-home")).resolve())
 
     @classmethod
-    def _known(cls, home: Path) -> "Site":
+    def _known(cls, home: Path) -> Site:
         """The demo plant must never write into a real plant's journal."""
         label = home / LABEL
         plant_file = Path(label.read_text("utf-8", "replace")) if label.exists() else None
         if plant_file and plant_file.parent != home.resolve() / "demo":
             return cls(plant_file, home.resolve())
         if any(home.glob("*.sqlite")) and not (home / "demo").exists():
-            from oss_desktop.sdk import Refusal
-
             raise Refusal(f"{home} holds a plant's journal. Name its plant file with --plant.")
         return cls.demo(home)
 
     @classmethod
-    def demo(cls, home: Path | None = None) -> "Site":
+    def demo(cls, home: Path | None = None) -> Site:
         """The demo plant, copied into its home so that it can be edited."""
         home = (home or user_folder() / "demo").resolve()
         shutil.copytree(DEMO_PLANT.parent, home / "demo", dirs_exist_ok=True, copy_function=_copy_demo_file)
         return cls(home / "demo" / DEMO_PLANT.name, home)
 
-    def moved_to(self, plant_file: Path) -> "Site":
+    def moved_to(self, plant_file: Path) -> Site:
         """The same plant. Its home stays where it was, unless that has moved too."""
         if (self.home / LABEL).exists():
             return Site.find(plant_file, self.home)
@@ -79,8 +79,6 @@ def _last_site() -> Site | None:
         return None
     paths = note.read_text("utf-8", "replace").splitlines()
     if len(paths) != 2 or "\0" in "".join(paths):
-        from oss_desktop.sdk import Refusal
-
         raise Refusal(f"{note}, which names the last plant, is damaged. Open it with: run --plant FILE")
     site = Site(*map(Path, paths))
     return Site.demo(site.home) if site.plant_file == site.home / "demo" / DEMO_PLANT.name else site

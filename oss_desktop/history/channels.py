@@ -45,15 +45,15 @@ class Channel:
     def __len__(self) -> int:
         return len(self.time)
 
-    def take(self, index: Any) -> "Channel":
+    def take(self, index: Any) -> Channel:
         columns: dict[str, Any] = {name: getattr(self, name) for name in COLUMNS}
         return replace(self, **{name: c[index] for name, c in columns.items() if c is not None})
 
-    def without(self, rows: NDArray[np.bool_], reason: str, report: Report) -> "Channel":
+    def without(self, rows: NDArray[np.bool_], reason: str, report: Report) -> Channel:
         report.add(Fate.DROPPED, reason, self.file, self.lines[rows], self.name)
         return self.take(~rows) if rows.any() else self
 
-    def failing(self, rows: NDArray[np.bool_], reason: str, report: Report) -> "Channel":
+    def failing(self, rows: NDArray[np.bool_], reason: str, report: Report) -> Channel:
         if not rows.any():
             return self
         index, quality = np.flatnonzero(rows), self.quality.copy()

@@ -93,7 +93,7 @@ class FileMapping(Settings):
     def _known_zone(cls, name: str) -> str:
         try:
             ZoneInfo(name or "UTC")
-        except (KeyError, ValueError, OSError):
+        except KeyError, ValueError, OSError:
             raise ValueError(f"{name!r} is not a time zone such as Europe/Helsinki or UTC") from None
         return name
 
@@ -102,18 +102,18 @@ class FileMapping(Settings):
     def _known_encoding(cls, name: str) -> str:
         try:
             "".encode(name or "utf-8")
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise ValueError(f"{name!r} is not an encoding such as utf-8 or cp1250") from None
         return name
 
-    def changed(self, **changes: Any) -> "FileMapping":
+    def changed(self, **changes: Any) -> FileMapping:
         """A checked copy with other values, such as `changed(timezone="Asia/Seoul")`."""
         return validated(FileMapping, {**dict(self), **changes}, "The mapping")
 
-    def with_column(self, key: str, rule: ColumnRule) -> "FileMapping":
+    def with_column(self, key: str, rule: ColumnRule) -> FileMapping:
         return self.changed(columns={**self.columns, key: rule})
 
-    def answered(self, question: Question, choice: str) -> "FileMapping":
+    def answered(self, question: Question, choice: str) -> FileMapping:
         """The mapping with a question settled by the value of one of its choices."""
         if not question.table:
             return self.changed(**{question.key: choice})

@@ -4,6 +4,9 @@ from pathlib import Path
 
 from oss_desktop.history.files import OtherLayout, read_history
 from oss_desktop.sdk import History, Refusal, Signals
+lazy from oss_desktop.history.importer import import_files
+lazy from oss_desktop.history.mapping import FileMapping
+lazy from oss_desktop.history.questions import Question
 
 
 def open_history(path: Path, signals: Signals, zone: str = "") -> History:
@@ -21,10 +24,6 @@ def open_history(path: Path, signals: Signals, zone: str = "") -> History:
 
 
 def _through_importer(path: Path, signals: Signals, zone: str, strict: OtherLayout) -> History:
-    from oss_desktop.history.importer import import_files
-    from oss_desktop.history.mapping import FileMapping
-    from oss_desktop.history.questions import Question
-
     try:
         imported = import_files([path], FileMapping(timezone=zone), signals)
     except Question as question:

@@ -68,7 +68,7 @@ class Report:
         if text not in self.notes:
             self.notes.append(text)
 
-    def extend(self, other: "Report") -> None:
+    def extend(self, other: Report) -> None:
         self.findings += other.findings
         self.notes += [note for note in other.notes if note not in self.notes]
 

@@ -38,7 +38,7 @@ class Words(NamedTuple):
     texts: NDArray[np.object_]
 
     @classmethod
-    def all(cls, text: str, size: int) -> "Words":
+    def all(cls, text: str, size: int) -> Words:
         return cls(np.broadcast_to(np.int32(0), size), np.array([text], object))
 
     def spread(self, facts: np.ndarray) -> np.ndarray:

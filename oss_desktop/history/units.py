@@ -2,11 +2,9 @@
 
 import re
 import unicodedata
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from oss_desktop.sdk import Floats, Refusal
-
-Amount = TypeVar("Amount", float, Floats)
 
 ATMOSPHERE_BAR = 1.01325
 NM3_PER_SCF = 0.028316846592 * 273.15 / 288.7055556  # a standard cubic foot is at 60 °F
@@ -97,7 +95,7 @@ def convertible(source: str, target: str) -> bool:
     return _folded(source) == _folded(target) or canonical(source) in alternatives(target)
 
 
-def convert(value: Amount, source: str, target: str) -> Amount:
+def convert[Amount: (float, Floats)](value: Amount, source: str, target: str) -> Amount:
     """A number or an array in `target` units. An empty `source` means that it is in them already.
 
     Pressures are gauge unless marked absolute, and m³ of gas are taken as Nm³.

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy import lightgbm
 
 from oss_desktop.sdk import Floats
 
@@ -60,8 +61,6 @@ def fit_trees(
     **parameters: Any,
 ) -> Trees:
     """A regression on numeric inputs. `parameters` are LightGBM's; equal data gives equal trees."""
-    import lightgbm
-
     parameters = {"objective": "l2", "seed": seed, "max_depth": 6, **REPEATABLE, **parameters}
     data = lightgbm.Dataset(np.asarray(inputs, float), np.asarray(target, float), weight=weight)
     return trees_of(lightgbm.train(parameters, data, rounds))

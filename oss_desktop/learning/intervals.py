@@ -28,7 +28,7 @@ class Calibrator:
     stretch: float = 0.0
 
     @classmethod
-    def of(cls, errors: ArrayLike, window: int = 300, rate: float = 0.03) -> "Calibrator":
+    def of(cls, errors: ArrayLike, window: int = 300, rate: float = 0.03) -> Calibrator:
         """From errors on data that the fit did not see, oldest first."""
         scaled = np.asarray(errors, float).ravel()
         return cls(scaled[np.isfinite(scaled)][-window:], window, rate)
@@ -36,7 +36,7 @@ class Calibrator:
     @classmethod
     def cautious(
         cls, errors: ArrayLike, usual: float = 1.0, window: int = 300, rate: float = 0.03
-    ) -> "Calibrator":
+    ) -> Calibrator:
         """Too few errors for a 90% quantile are made up with wide ones, on a scale of `usual` or more."""
         real = cls.of(errors, window, rate).errors
         made_up = np.resize(MADE_UP_ERRORS, max(FEWEST_ERRORS - len(real), 0))
@@ -58,7 +58,7 @@ class Calibrator:
         above = np.count_nonzero(self.errors * math.exp(self.stretch) * spread > margin)
         return float(above + 0.5) / (len(self.errors) + 1)
 
-    def after(self, error: float, spread: float = 1.0) -> "Calibrator":
+    def after(self, error: float, spread: float = 1.0) -> Calibrator:
         """The calibrator once it has seen one more error."""
         if not math.isfinite(error):
             return self

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from oss_desktop.sdk import Floats
+
 # Student's t at 97.5% for 1 to 19 degrees of freedom. SciPy would slow each command's start.
 STUDENT_T = (
     12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228,
@@ -34,11 +36,15 @@ def mean_with_interval(values: ArrayLike) -> Estimate:
     return Estimate(mean, mean - half, mean + half)
 
 
+def _errors(predicted: ArrayLike, measured: ArrayLike) -> Floats:
+    return np.asarray(predicted, float) - np.asarray(measured, float)
+
+
 def mae(predicted: ArrayLike, measured: ArrayLike) -> float:
-    return float(np.mean(np.abs(np.subtract(predicted, measured))))
+    return float(np.mean(np.abs(_errors(predicted, measured))))
 
 
 def r2(predicted: ArrayLike, measured: ArrayLike) -> float:
     """1 - SSE/SST; NaN if the measured values do not vary."""
     variance = float(np.var(np.asarray(measured, float)))
-    return 1 - float(np.mean(np.subtract(predicted, measured) ** 2)) / variance if variance else math.nan
+    return 1 - float(np.mean(_errors(predicted, measured) ** 2)) / variance if variance else math.nan

@@ -29,7 +29,7 @@ class Networks:
         """The mean of the networks, for each row."""
         return self.each(inputs).sum(axis=0) / len(self.hidden)
 
-    def only(self, index: int) -> "Networks":
+    def only(self, index: int) -> Networks:
         return replace(self, hidden=self.hidden[[index]], output=self.output[[index]])
 
 

@@ -25,7 +25,7 @@ class Steps(NamedTuple):
     next_state: Ints
 
     @classmethod
-    def of(cls, rows: Iterable[tuple[int, int, float, int]]) -> "Steps":
+    def of(cls, rows: Iterable[tuple[int, int, float, int]]) -> Steps:
         state, action, reward, next_state = np.array(list(rows), float).reshape(-1, 4).T
         return cls(state.astype(np.int64), action.astype(np.int64), reward, next_state.astype(np.int64))
 
@@ -44,7 +44,7 @@ class QTable:
     lowest: float
 
     @classmethod
-    def empty(cls, states: int, actions: int, floor: int, lowest: float) -> "QTable":
+    def empty(cls, states: int, actions: int, floor: int, lowest: float) -> QTable:
         return cls(np.zeros((states, actions)), np.zeros((states, actions), np.int64), max(floor, 1), lowest)
 
     def best(self, states: ArrayLike, allowed: Mask | None = None) -> Ints:

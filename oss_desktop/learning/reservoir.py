@@ -5,6 +5,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+lazy from scipy.linalg import solve
+lazy from scipy.sparse import block_diag, csr_array
 
 DENSITY = 0.04
 CHUNKS = 64
@@ -32,7 +34,7 @@ class Reservoir:
         inter_scaling: float = 0.1,
         leak: float = 1.0,
         seed: int = 0,
-    ) -> "Reservoir":
+    ) -> Reservoir:
         """Weights are uniform in [-1, 1] before scaling; each loop is sparse, with that spectral radius."""
         rng = np.random.default_rng(seed)
         feeds, loops = [], []
@@ -72,8 +74,6 @@ class Reservoir:
 
     @cached_property
     def _all_loops(self) -> Any:
-        from scipy.sparse import block_diag, csr_array
-
         return block_diag([csr_array(loop.T) for loop in self.loops], "csr")
 
     def _step(self, below: np.ndarray, before: np.ndarray) -> np.ndarray:
@@ -120,7 +120,7 @@ class Reservoir:
             state = np.vstack([states[exact - 1, -1] if exact else start, states[exact:-1, -1]])
             for step in range(length):
                 state = self._next(state, drives[exact:, step], loop)
-                if exact and step % 8 == 7 and np.abs(state - states[exact:, step]).max() < FORGOTTEN:
+                if exact and step % 8 == 7 and abs(state - states[exact:, step]).max() < FORGOTTEN:
                     return states.reshape(-1, neurons)[:steps]
                 states[exact:, step] = state
         return states.reshape(-1, neurons)[:steps]
@@ -132,10 +132,8 @@ class Readout:
     bias: np.ndarray
 
     @classmethod
-    def fit(cls, states: np.ndarray, targets: np.ndarray, ridge: float) -> "Readout":
+    def fit(cls, states: np.ndarray, targets: np.ndarray, ridge: float) -> Readout:
         """Tikhonov-regularised least squares. The bias is not penalised."""
-        from scipy.linalg import solve
-
         centre, level = states.mean(axis=0, dtype=float), targets.mean(axis=0, dtype=float)
         gram, moments = ridge * np.eye(len(centre)), np.zeros((len(centre), len(level)))
         for start in range(0, len(states), BLOCK_ROWS):  # products in single precision, their sum in double

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import optuna
+lazy from sqlalchemy.exc import SQLAlchemyError
 
 from oss_desktop.sdk import Progress, Refusal, quietly
 
@@ -42,8 +44,6 @@ class Search:
 
     def run(self, error_of: Callable[[dict[str, float]], float], progress: Progress = quietly) -> list[Trial]:
         """The finished trials, oldest first; at least one. An error that is not finite counts as infinite."""
-        import optuna
-
         optuna.logging.set_verbosity(optuna.logging.WARNING)
         deadline = time.monotonic() + self.seconds
         with _opened(self.storage) as storage:
@@ -87,9 +87,6 @@ def _opened(url: str | None) -> Iterator[Any]:
     if url is None:
         yield None
         return
-    import optuna
-    from sqlalchemy.exc import SQLAlchemyError
-
     if not url.startswith(("sqlite:///", "postgresql://", "postgresql+psycopg://")):
         raise Refusal("The search's database must begin with sqlite:/// or postgresql://. Correct its URL.")
     unusable = Refusal(
@@ -97,11 +94,11 @@ def _opened(url: str | None) -> Iterator[Any]:
     )
     try:
         storage = optuna.storages.RDBStorage(url.replace("postgresql://", "postgresql+psycopg://", 1))
-    except (SQLAlchemyError, ValueError):
+    except SQLAlchemyError, ValueError:
         raise unusable from None
     try:
         yield storage
-    except (SQLAlchemyError, optuna.exceptions.StorageInternalError):
+    except SQLAlchemyError, optuna.exceptions.StorageInternalError:
         raise unusable from None
     finally:
         storage.remove_session()

@@ -44,7 +44,7 @@ class Logbook:
     alarms: list[Episode] | None = None
 
     @classmethod
-    def read(cls, journal: Journal, owner: str, with_alarms: bool) -> "Logbook":
+    def read(cls, journal: Journal, owner: str, with_alarms: bool) -> Logbook:
         logbook = cls(owner, alarms=episodes(journal.records(owner, ALARM)) if with_alarms else None)
         for record in journal.records(owner, NOTE):
             logbook._take(record)

@@ -22,7 +22,7 @@ class Prediction(NamedTuple):
     @classmethod
     def around(
         cls, name: str, value: float, half_width: float, unit: str, for_time: float | None = None
-    ) -> "Prediction":
+    ) -> Prediction:
         return cls(name, value, value - half_width, value + half_width, unit, for_time)
 
 
@@ -36,7 +36,7 @@ class Action:
     extras: Mapping[str, float | Mapping[str, float]] = field(default_factory=dict)
 
     @classmethod
-    def wait(cls, seconds: float) -> "Action":
+    def wait(cls, seconds: float) -> Action:
         return cls("wait", max(round(seconds / MINUTE_S, 1), 0.1), "min")
 
     def __str__(self) -> str:

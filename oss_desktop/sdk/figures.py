@@ -43,7 +43,7 @@ class Bars:
     @classmethod
     def largest(
         cls, title: str, value_label: str, labels: Sequence[str], values: Floats, note: str = ""
-    ) -> "Bars":
+    ) -> Bars:
         """The 15 values of the largest size, in falling order."""
         order = np.argsort(-np.abs(values), kind="stable")[:15]
         return cls(title, value_label, tuple(labels[index] for index in order), values[order], note)

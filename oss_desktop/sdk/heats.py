@@ -63,11 +63,11 @@ class Heat:
         """Whether a bad sample takes back a good one. If not, its event happened but was not measured."""
         return not sample.usable and any(one.usable for one in self._versions(sample))
 
-    def as_of(self, time: float) -> "Heat":
+    def as_of(self, time: float) -> Heat:
         """The heat as it was known at that time."""
         return Heat(self.id, tuple(s for s in self.log if s.known_at <= time), self.end_signals)
 
-    def plus(self, *samples: Sample) -> "Heat":
+    def plus(self, *samples: Sample) -> Heat:
         return Heat(self.id, self.log + samples, self.end_signals)
 
     @cached_property

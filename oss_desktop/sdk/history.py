@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,18 +29,18 @@ class Series(NamedTuple):
     @classmethod
     def of(
         cls, time: ArrayLike, value: ArrayLike, known_at: ArrayLike | None = None, quality: ArrayLike = 0
-    ) -> "Series":
+    ) -> Series:
         times = np.asarray(time, float)
         known = times if known_at is None else np.asarray(known_at, float)
         qualities = np.broadcast_to(np.asarray(quality, np.uint8), times.shape)
         series = cls(times, np.asarray(value, float), known, qualities)
         return series if _in_order(known) else series.take(known.argsort(kind="stable"))
 
-    def take(self, index: Any) -> "Series":
+    def take(self, index: Any) -> Series:
         time, value, known_at, quality = self
         return Series(time[index], value[index], known_at[index], quality[index])
 
-    def between(self, after: float, until: float) -> "Series":
+    def between(self, after: float, until: float) -> Series:
         """The samples that became known later than `after` and no later than `until`."""
         return self.take(_arrived(self.known_at, after, until))
 
@@ -66,7 +66,7 @@ class Rows(NamedTuple):
         known_at: ArrayLike | None = None,
         quality: ArrayLike = 0,
         text: ArrayLike = "",
-    ) -> "Rows":
+    ) -> Rows:
         """Rows from columns in any order. A single value fills its column."""
         given = (time, heat, signal, value, time if known_at is None else known_at, quality, text)
         types = (float, object, object, float, float, np.uint8, object)
@@ -75,14 +75,13 @@ class Rows(NamedTuple):
         rows = cls(*(c if c.shape == shape else np.broadcast_to(c, shape) for c in columns))
         return rows if _in_order(rows.known_at) else rows.take(rows.known_at.argsort(kind="stable"))
 
-    def take(self, index: Any) -> "Rows":
+    def take(self, index: Any) -> Rows:
         return Rows._make(column[index] for column in self)
 
     def samples(self) -> Iterator[Sample]:
         return map(Sample._make, zip(*(column.tolist() for column in self), strict=True))
 
 
-Columns = TypeVar("Columns", Rows, Series)
 NO_ROWS = Rows.of([], [], [])
 NO_SERIES = Series.of([], [])
 
@@ -95,7 +94,7 @@ class History:
     tags: Mapping[str, Series] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, samples: Iterable[Sample]) -> "History":
+    def of(cls, samples: Iterable[Sample]) -> History:
         rows: list[Sample] = []
         tags: dict[str, list[Sample]] = {}
         for sample in samples:
@@ -109,7 +108,7 @@ class History:
         )
 
     @classmethod
-    def join(cls, parts: Sequence["History"]) -> "History":
+    def join(cls, parts: Sequence[History]) -> History:
         parts = [part for part in parts if part]
         if len(parts) <= 1:
             return parts[0] if parts else cls()
@@ -120,7 +119,7 @@ class History:
         rows = [part.rows for part in parts if len(part.rows.time)] or [NO_ROWS]
         return cls(_joined(rows), {name: _joined(same) for name, same in pieces.items()})
 
-    def between(self, after: float = -math.inf, until: float = math.inf) -> "History":
+    def between(self, after: float = -math.inf, until: float = math.inf) -> History:
         """The samples that became known later than `after` and no later than `until`. Copies nothing."""
         spans = {key: _arrived(known_at, after, until) for key, known_at in self._clocks.items()}
         tags = ((name, series, spans[id(series.known_at)]) for name, series in self.tags.items())
@@ -178,5 +177,5 @@ def _arrived(known_at: Floats, after: float, until: float) -> slice:
     return slice(*known_at.searchsorted((after, until), "right").tolist())
 
 
-def _joined(parts: Sequence[Columns]) -> Columns:
+def _joined[Columns: (Rows, Series)](parts: Sequence[Columns]) -> Columns:
     return parts[0] if len(parts) == 1 else parts[0].of(*map(np.concatenate, zip(*parts, strict=True)))

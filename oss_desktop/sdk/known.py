@@ -120,7 +120,7 @@ class Memory(Mapping[str, Series]):
                 return
             del self.heats[oldest.id]
 
-    def copy(self) -> "Memory":
+    def copy(self) -> Memory:
         """An independent memory that shares what can no longer change."""
         copy = Memory(self._signals, self._memory_s)
         copy.heats, copy.plant, copy.link = self.heats.copy(), self.plant, self.link

@@ -5,13 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from oss_desktop.sdk.figures import Figure
 from oss_desktop.sdk.plain import LARGEST_UNPACKED_BYTES, from_plain, pack, to_plain, unpack
 from oss_desktop.sdk.refusal import Refusal
-
-T = TypeVar("T")
 
 FORMAT = 1
 
@@ -50,7 +48,7 @@ class Model:
     scores: tuple[Score, ...] = ()
     figures: tuple[Figure, ...] = ()
 
-    def load(self, kind: type[T]) -> T:
+    def load[T](self, kind: type[T]) -> T:
         """The dataclass that the method returned as its parameters."""
         try:
             return from_plain(kind, self.parameters)
@@ -68,7 +66,7 @@ class Model:
         return hashlib.sha256(self.content).hexdigest()[:12]
 
     @classmethod
-    def from_content(cls, content: bytes, name: str) -> "Model":
+    def from_content(cls, content: bytes, name: str) -> Model:
         try:
             plain = unpack(content)
             version = int(plain.pop("format"))
@@ -81,7 +79,7 @@ class Model:
         return model
 
     @classmethod
-    def read(cls, path: Path) -> "Model":
+    def read(cls, path: Path) -> Model:
         try:
             if path.stat().st_size > LARGEST_UNPACKED_BYTES:
                 raise Refusal(f"{path} is over 1 GB, too large for a model. Choose the .ossmodel file.")

@@ -1,9 +1,6 @@
 """Lists, counts, chances and names, worded the same way in every unit."""
 
 from collections.abc import Iterable, Mapping
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 def listed(names: Iterable[str], most: int = 3) -> str:
@@ -28,7 +25,7 @@ def spelling(name: str) -> str:
     return "".join(name.split()).casefold()
 
 
-def named(things: Mapping[str, T], name: str) -> T | None:
+def named[T](things: Mapping[str, T], name: str) -> T | None:
     """The grade or material of that name, however it was typed. The exact spelling wins."""
     if name in things:
         return things[name]

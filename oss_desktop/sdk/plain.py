@@ -7,12 +7,10 @@ import zipfile
 from collections.abc import Hashable, Mapping
 from functools import cache
 from io import BytesIO
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, TypeAdapter
-
-T = TypeVar("T")
 
 LARGEST_UNPACKED_BYTES = 2**30
 MANIFEST, CHECKSUM = "manifest.json", "SHA256SUMS"
@@ -31,7 +29,7 @@ def to_plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def from_plain(kind: type[T], plain: Any) -> T:
+def from_plain[T](kind: type[T], plain: Any) -> T:
     """The inverse of `to_plain`, guided by the annotations of `kind`."""
     return _adapter(cast(Hashable, kind)).validate_python((plain,))[0]
 

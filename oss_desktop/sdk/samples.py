@@ -40,7 +40,7 @@ class Sample(NamedTuple):
         value: float | str,
         known_at: float | None = None,
         quality: int = Quality.GOOD,
-    ) -> "Sample":
+    ) -> Sample:
         """A sample of a number or a text, known when it happened unless told otherwise."""
         number, text = (math.nan, value) if isinstance(value, str) else (float(value), "")
         return cls(time, heat, signal, number, time if known_at is None else known_at, quality, text)

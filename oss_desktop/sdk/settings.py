@@ -1,7 +1,7 @@
 """Checks users' settings, and says which one is wrong."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -9,10 +9,8 @@ from oss_desktop.sdk.model import Model
 from oss_desktop.sdk.refusal import Refusal
 from oss_desktop.sdk.unit import Unit
 
-M = TypeVar("M", bound=BaseModel)
 
-
-def validated(kind: type[M], values: Mapping[str, Any], where: str) -> M:
+def validated[M: BaseModel](kind: type[M], values: Mapping[str, Any], where: str) -> M:
     """The values as `kind`. The refusal never repeats a value, which could be a secret."""
     try:
         return kind.model_validate(values)

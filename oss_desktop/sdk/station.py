@@ -33,7 +33,7 @@ class Checkpoint:
     due: list[float]
     changed: list[str]
 
-    def without_tags(self) -> "Checkpoint":
+    def without_tags(self) -> Checkpoint:
         """Far smaller, for a station that can be given the history back with it."""
         memory = self.memory.copy()
         memory.restore_tags({})

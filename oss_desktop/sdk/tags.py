@@ -47,7 +47,7 @@ class Tags:
         spans = {name: self._span(self.series[name]) for name in self.series if name.startswith(prefix)}
         return sorted(name for name, span in spans.items() if span.stop > span.start)
 
-    def as_of(self, time: float) -> "Tags":
+    def as_of(self, time: float) -> Tags:
         return replace(self, now=min(time, self.now))
 
     def raw(self, name: str, after: float = -math.inf, until: float = math.inf) -> Series:

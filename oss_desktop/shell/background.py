@@ -5,13 +5,10 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from oss_desktop.sdk import Refusal
-
-T = TypeVar("T")
 
 
 class Background(QObject):
@@ -26,7 +23,7 @@ class Background(QObject):
         self._job = 0
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
-    def run(
+    def run[T](
         self,
         work: Callable[[], T],
         done: Callable[[T], object],
@@ -44,7 +41,7 @@ class Background(QObject):
         self._job += 1
         self._set_running(False)
 
-    def _work(
+    def _work[T](
         self,
         job: int,
         work: Callable[[], T],

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NoReturn, Protocol
+from typing import NoReturn, Protocol
 
 from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 
@@ -23,9 +23,7 @@ from oss_desktop.engine.messages import (
 from oss_desktop.engine.plant import read_plant
 from oss_desktop.engine.site import Site
 from oss_desktop.sdk import API_VERSION, Advice, Display, Sample, Signals, Unit
-
-if TYPE_CHECKING:
-    from oss_desktop.engine.plugins import Plugins
+lazy from oss_desktop.engine.plugins import Plugins
 
 POLL_MS = 250  # news is taken as it comes; this is for noticing silence
 SILENT_AFTER_S = 2.5
@@ -80,10 +78,8 @@ class Desk(QObject):
         self._timer.start()
 
     @cached_property
-    def plugins(self) -> "Plugins":
+    def plugins(self) -> Plugins:
         """Only those that the engine loaded, so one that hangs on import cannot freeze the window."""
-        from oss_desktop.engine.plugins import Plugins
-
         return Plugins.load(disabled=self.unloaded)
 
     @property

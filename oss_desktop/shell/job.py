@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
@@ -10,8 +9,6 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 from oss_desktop.shell.background import Background
 from oss_desktop.training.process import Child, Stage, Work
 from oss_desktop.widgets import Button, Label, column, duration, row
-
-T = TypeVar("T")
 
 
 class Job(QObject):
@@ -33,7 +30,7 @@ class Job(QObject):
     def running(self) -> bool:
         return self._waiting.running
 
-    def run(
+    def run[T](
         self, work: Work[T], done: Callable[[T], object], failed: Callable[[str], object] | None = None
     ) -> None:
         """Replaces any running work. `work` takes the progress callback, and must be picklable.

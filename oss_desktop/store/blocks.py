@@ -49,7 +49,7 @@ def decode(blocks: Iterable[Stored], with_tags: bool = True) -> History:
             head, packed = _head(block.data)
             rows += head["rows"]
             arrays = zlib.decompress(packed) if with_tags else b""
-        except (zlib.error, TypeError):
+        except zlib.error, TypeError:
             when = to_iso(block.time)
             log.warning(
                 "The journal's samples up to %s are damaged, and count as a gap. Check the disk.", when

@@ -29,7 +29,7 @@ def database_url(database: str | None, home: Path, file: str = JOURNAL_FILE) -> 
         return sa.URL.create("sqlite", database=str(home / file))
     try:
         url = sa.make_url(database)
-    except (sa.exc.ArgumentError, ValueError):
+    except sa.exc.ArgumentError, ValueError:
         url = None
     if url is None or url.get_backend_name() not in ("postgresql", "postgres") or "@" in (url.host or ""):
         raise StoreError(

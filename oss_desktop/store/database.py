@@ -6,6 +6,7 @@ from typing import Self
 
 import sqlalchemy as sa
 from filelock import FileLock
+lazy from alembic import command, config
 
 from oss_desktop.store.connection import (
     JOURNAL_FILE,
@@ -31,7 +32,7 @@ class Store:
     models: Registry
 
     @classmethod
-    def open(cls, database: str | None, home: Path, file: str = JOURNAL_FILE) -> "Store":
+    def open(cls, database: str | None, home: Path, file: str = JOURNAL_FILE) -> Store:
         """PostgreSQL at the plant file's `database`, or else SQLite in the home folder."""
         url = database_url(database, home, file)
         engine = connect(url)
@@ -78,8 +79,6 @@ def _migrate(engine: sa.Engine) -> None:
                 f"The journal has schema version {found}, and this OSS Desktop knows up to {REVISION}. "
                 "Upgrade OSS Desktop on this PC."
             )
-        from alembic import command, config
-
         settings = config.Config(attributes={"connection": connection})
         settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(settings, "head")

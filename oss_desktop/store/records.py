@@ -63,7 +63,7 @@ def read(connection: sa.Connection, query: sa.Select[Any]) -> list[Record]:
     for row in connection.execute(query).mappings():
         try:
             body = {} if row["data"] else json.loads(zlib.decompress(row["body"]))
-        except (zlib.error, TypeError):
+        except zlib.error, TypeError:
             damage = f"The journal's {row['kind']} record {row['sequence']} of {row['station']} is damaged"
             if row["kind"] == MODEL:
                 raise StoreError(f"{damage}. Restore the journal from a backup.") from None

@@ -32,13 +32,13 @@ class Listing:
         return self.approved[-1] if self.approved else None
 
     @classmethod
-    def of(cls, changes: Iterable[Record]) -> "Listing":
+    def of(cls, changes: Iterable[Record]) -> Listing:
         listing = cls()
         for record in changes:
             listing = replace(listing._after(record), changes=(*listing.changes, record))
         return listing
 
-    def _after(self, record: Record) -> "Listing":
+    def _after(self, record: Record) -> Listing:
         model = record.body["model"]
         switched = replace(self, replaced=self.in_service, since=record.time)
         match record.body["change"]:

@@ -19,6 +19,7 @@ from oss_desktop.sdk.guards import IMPOSSIBLE
 from oss_desktop.testing import damage
 from oss_desktop.testing.bench import Bench, Nonconformance, require, require_same
 from oss_desktop.training.scoring import all_checked, replayed, reviews
+lazy from oss_desktop.testing.views import exercise_view
 
 LAPS = 12
 LARGEST_GROWTH_BYTES = 50_000  # a calibrator's window may still be filling
@@ -198,6 +199,4 @@ def is_light_to_discover(bench: Bench) -> None:
 
 @check
 def view_opens_and_closes(bench: Bench) -> None:
-    from oss_desktop.testing.views import exercise_view
-
     exercise_view(bench)

@@ -12,12 +12,11 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from oss_desktop.sdk import Progress, Refusal
 
-T = TypeVar("T")
-Work = Callable[[Progress], T]
+type Work[T] = Callable[[Progress], T]
 
 NICENESS = 10
 BELOW_NORMAL_PRIORITY_CLASS = 0x4000
@@ -62,13 +61,13 @@ class Child:
     def alive(self) -> bool:
         return self._process.is_alive()
 
-    def call(self, work: Work[T], report: Callable[[Stage], object] = lambda _: None) -> T:
+    def call[T](self, work: Work[T], report: Callable[[Stage], object] = lambda _: None) -> T:
         """Blocks until the work is done. The work and its result must be picklable."""
         try:
             self._pipe.send(work)
             while isinstance(message := self._pipe.recv(), Stage):
                 report(message)
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise Refusal(
                 "The work stopped before it was done, perhaps for lack of memory. Try again with less data."
             ) from None

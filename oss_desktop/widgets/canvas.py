@@ -84,7 +84,7 @@ class Canvas:
             if trace.dotted or run.stop - run.start == 1:
                 painter.setBrush(trace.fill)
                 radius = 2.8 if trace.dotted and smooth else 1.0
-                for centre in map(QPointF, x[run].tolist(), y[run].tolist()):
+                for centre in map(QPointF, x[run].tolist(), y[run].tolist(), strict=True):
                     painter.drawEllipse(centre, radius, radius)
             else:
                 painter.drawPolyline(_polygon(x[run], y[run]))
@@ -95,7 +95,7 @@ class Canvas:
         for run in _runs(np.isfinite(bottom + top)):
             if trace.dotted or run.stop - run.start == 1:
                 painter.setPen(QPen(theme.faded(trace.colour, 0.5), 2))
-                painter.drawLines(list(map(QLineF, x[run], bottom[run], x[run], top[run])))
+                painter.drawLines(list(map(QLineF, x[run], bottom[run], x[run], top[run], strict=True)))
             else:
                 painter.setPen(Qt.PenStyle.NoPen)
                 outline = np.append(x[run], x[run][::-1]), np.append(bottom[run], top[run][::-1])
@@ -142,7 +142,7 @@ def _runs(present: Any) -> list[slice]:
     if present.all():
         return [slice(0, len(present))] if len(present) else []
     edges = np.flatnonzero(np.diff(present, prepend=False, append=False)).tolist()
-    return list(map(slice, edges[::2], edges[1::2]))
+    return list(map(slice, edges[::2], edges[1::2], strict=True))
 
 
 def _polygon(x: Floats, y: Floats) -> QPolygonF:

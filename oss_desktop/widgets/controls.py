@@ -2,7 +2,6 @@
 
 import html
 from collections.abc import Callable
-from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -19,7 +18,6 @@ from PySide6.QtWidgets import (
 
 from oss_desktop.widgets import theme
 
-Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | None
 
 
@@ -100,7 +98,7 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def _filled(box: Box, parts: tuple[Part, ...], spacing: int, margin: int) -> Box:
+def _filled[Box: QBoxLayout](box: Box, parts: tuple[Part, ...], spacing: int, margin: int) -> Box:
     box.setSpacing(spacing)
     box.setContentsMargins(margin, margin, margin, margin)
     for part in parts:

@@ -15,7 +15,7 @@ from oss_desktop.widgets.controls import Button, Label, column, literal, row, ti
 from oss_desktop.widgets.words import read_number
 
 Schema = Mapping[str, Any]
-UNSET: Any = object()  # left empty: the default applies
+UNSET: Any = sentinel("UNSET")  # left empty: the default applies
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ class Points(NamedTuple):
     time: Floats
     value: Floats
 
-    def within(self, start: float, end: float) -> "Points":
+    def within(self, start: float, end: float) -> Points:
         """With one more point at each end, so that a line runs on past the edge."""
         part = slice(
             max(0, int(self.time.searchsorted(start)) - 1), int(self.time.searchsorted(end, "right")) + 1

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+lazy from scipy.optimize import nnls
 
 from oss_bfgas import gaps
 from oss_bfgas.frame import Frame, Layout
@@ -29,10 +30,8 @@ class Band:
     calibrators: tuple[Calibrator, ...] = ()
 
     @classmethod
-    def fit(cls, frame: Frame, name: str, origins: np.ndarray, forecast: Floats) -> "Band":
+    def fit(cls, frame: Frame, name: str, origins: np.ndarray, forecast: Floats) -> Band:
         """From forecasts of a model that had not seen them."""
-        from scipy.optimize import nnls
-
         errors = frame.ahead(name, origins) - forecast
         usual = np.array([gaps.typical_size(column, 0.7) for column in errors.T])
         band = cls(usual, gaps.typical_size(_roughness(frame, name, origins)), np.ones(1), np.ones(1))

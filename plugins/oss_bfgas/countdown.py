@@ -33,7 +33,7 @@ class Countdown:
     alarm_minutes: float
 
     @classmethod
-    def of(cls, course: Course, limits: Limits, alarm_minutes: float) -> "Countdown":
+    def of(cls, course: Course, limits: Limits, alarm_minutes: float) -> Countdown:
         def meetings(paths: dict[Side, Floats]) -> dict[Side, float]:
             found = {side: minutes_until(side, course, path, limits) for side, path in paths.items()}
             return {side: minutes for side, minutes in found.items() if minutes is not None}

@@ -32,7 +32,7 @@ class Drift:
     disagreed: float = 0.0
 
     @classmethod
-    def none(cls, member: Member) -> "Drift":
+    def none(cls, member: Member) -> Drift:
         inputs = member.scaling.fixed
         return cls(np.zeros((inputs, inputs), np.float32), np.zeros((inputs, member.knots[-1]), np.float32))
 
@@ -41,7 +41,7 @@ class Drift:
         drift = (blend @ self.moments).clip(-LARGEST_CORRECTION, LARGEST_CORRECTION)
         return drift * member.scale + self._share(member) * disagreement
 
-    def after(self, member: Member, inputs: np.ndarray, disagreement: Floats, errors: Floats) -> "Drift":
+    def after(self, member: Member, inputs: np.ndarray, disagreement: Floats, errors: Floats) -> Drift:
         """Weighted so that an upset counts for no more than an ordinary forecast."""
         if np.isnan(errors).mean() > 0.5:
             return self

@@ -34,7 +34,7 @@ class Screen:
     moving: Floats
 
     @classmethod
-    def fit(cls, names: Sequence[str], raw: Floats, step_s: float) -> "Screen":
+    def fit(cls, names: Sequence[str], raw: Floats, step_s: float) -> Screen:
         jumps = _jumps(raw)
         jump, repeats = np.full((2, len(names)), np.inf)
         moving = np.array([[0], [np.inf]]).repeat(len(names), axis=1)

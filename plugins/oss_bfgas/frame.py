@@ -61,7 +61,7 @@ class Frame:
     metered: np.ndarray
 
     @classmethod
-    def read(cls, layout: Layout, tags: Tags, end: float, span_s: float) -> "Frame":
+    def read(cls, layout: Layout, tags: Tags, end: float, span_s: float) -> Frame:
         raw = gridded(layout, tags, end, layout.steps(span_s) + 1)
         spikes, frozen = np.zeros((2, *raw.shape), bool)
         if layout.screen:

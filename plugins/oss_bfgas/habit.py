@@ -19,7 +19,7 @@ class Habit:
     gain_per_h: float
 
     @classmethod
-    def fit(cls, frame: Frame, export_nm3_h: Floats, limits: Limits) -> "Habit":
+    def fit(cls, frame: Frame, export_nm3_h: Floats, limits: Limits) -> Habit:
         block = frame.layout.steps(DISPATCH_S)
         level, export = frame[HOLDER][:-block] - limits.middle_nm3, export_nm3_h[block:]
         known = np.isfinite(level + export)

@@ -35,12 +35,12 @@ class Health:
     warm_s: float
 
     @classmethod
-    def of(cls, frame: Frame, highest: dict[str, float]) -> "Health":
+    def of(cls, frame: Frame, highest: dict[str, float]) -> Health:
         layout = frame.layout
         doubts = {name: word for name in layout.names if (word := _doubt(frame, name, highest))}
         doubts |= dict.fromkeys(frame.lost_schedules, "missing")
         recent = [frame.latest(name)[-layout.steps(HORIZON_S) - 1 :] for name in layout.targets]
-        return cls(doubts, float(np.isfinite(recent).any(axis=0).sum() - 1) * layout.step_s)
+        return cls(doubts, float(np.isfinite(np.array(recent)).any(axis=0).sum() - 1) * layout.step_s)
 
     @property
     def is_warm(self) -> bool:

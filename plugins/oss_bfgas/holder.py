@@ -32,7 +32,7 @@ class Balance:
     @classmethod
     def of(
         cls, frame: Frame, origins: np.ndarray, forecasts: Mapping[str, Floats], limits: Limits
-    ) -> "Balance":
+    ) -> Balance:
         layout = frame.layout
         back = np.arange(-layout.steps(BALANCE_SPAN_S), 1)
         plan = np.zeros((len(origins), len(back) + len(layout.horizons)))

@@ -33,7 +33,7 @@ class Learned:
     issued: tuple[Issued, ...] = ()
 
     @classmethod
-    def of(cls, model: Parameters) -> "Learned":
+    def of(cls, model: Parameters) -> Learned:
         members = model.ensemble.members if model.ensemble else {}
         drifts = {name: Drift.none(member) for name, member in members.items()}
         return cls({name: band.calibrators for name, band in model.bands.items()}, drifts)
@@ -43,7 +43,7 @@ class Learned:
         """The time of the latest sample that has been learnt from."""
         return self.issued[-1].origin if self.issued else -np.inf
 
-    def after(self, frame: Frame, model: Parameters, newest: Issued) -> "Learned":
+    def after(self, frame: Frame, model: Parameters, newest: Issued) -> Learned:
         """Once it has seen the outcomes that came since the last time."""
         layout, drifts, waiting = frame.layout, dict(self.drifts), []
         calibrators = {name: list(its) for name, its in self.calibrators.items()}

@@ -21,7 +21,7 @@ class Limits:
     ramp_nm3_h_min: float
 
     @classmethod
-    def of(cls, settings: GasSettings) -> "Limits | None":
+    def of(cls, settings: GasSettings) -> Limits | None:
         """None for a plant without a holder."""
         minimum, flare = settings.holder_minimum_nm3, settings.holder_flare_nm3
         most, ramp = settings.most_export_nm3_h, settings.export_ramp_nm3_h_min

@@ -37,7 +37,7 @@ class Outlook:
     balance: Balance | None
 
     @classmethod
-    def of(cls, frame: Frame, model: Parameters, limits: Limits | None, learned: Learned) -> "Outlook":
+    def of(cls, frame: Frame, model: Parameters, limits: Limits | None, learned: Learned) -> Outlook:
         layout = frame.layout
         forecast = model.forecast(frame, learned.issued[-1].forecast.carried if learned.issued else None)
         rows = {name: value[None] for name, value in forecast.values.items()}

@@ -18,7 +18,7 @@ class Issues:
     known_at: Floats
 
     @classmethod
-    def of(cls, tags: Tags, name: str) -> "Issues":
+    def of(cls, tags: Tags, name: str) -> Issues:
         series = tags.raw(name)
         order = np.lexsort((series.time, series.known_at))
         return cls(series.time[order], series.value[order], series.known_at[order])

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.optimize import milp
 
 from oss_casob import physics
 from oss_casob.catalogue import Material
@@ -133,8 +134,6 @@ class _Row(NamedTuple):
 @lru_cache(maxsize=1024)
 def _solve(prices: tuple[float, ...], rows: tuple[_Row, ...]) -> tuple[float, ...]:
     """A linear programme. A dear slack on each element keeps it feasible when an aim is out of reach."""
-    from scipy.optimize import milp  # slow to import, and many stations never alloy
-
     gains, wanted, room = (np.array(column) for column in zip(*rows, strict=True))
     scale = gains.max(axis=1)
     scaled, slack = gains / scale[:, None], np.eye(len(rows))

@@ -71,7 +71,7 @@ class Belief(NamedTuple):
         value, sigma = self.estimate(terms)
         return Estimate(value, math.sqrt(sigma**2 + self.law.noise_variance(terms)))
 
-    def after(self, terms: Terms, value: float | None = None, jump: float = 0.0) -> "Belief":
+    def after(self, terms: Terms, value: float | None = None, jump: float = 0.0) -> Belief:
         """With one more reading; a planned one has no value. `jump` allows for an unexplained change."""
         causes = np.array(terms.causes)
         covariance = self.covariance.copy()

@@ -134,10 +134,10 @@ class Situation:
             return settings.reheat_setup_min + (action.amount or 0.0) / settings.reheat_kg_per_min
         return settings.probe_min if action.name == "measure" else settings.addition_min
 
-    def at(self, time: float) -> "Situation":
+    def at(self, time: float) -> Situation:
         return self if time <= self.now else replace(self, now=time)
 
-    def after(self, action: Action) -> "Situation":
+    def after(self, action: Action) -> Situation:
         """As expected once a dose or a probe is complete."""
         done = self.now + self.minutes_for(action) * MINUTE_S
         if action.name == "measure":
@@ -149,7 +149,7 @@ class Situation:
             added = (Dose(done, action.name, action.amount or 0.0),)
         return replace(self, now=done, doses=self.doses + added)
 
-    def _probed(self, time: float) -> "Situation":
+    def _probed(self, time: float) -> Situation:
         aluminium = self.aluminium
         if aluminium and self.treatment.oxygen_ppm:
             aluminium = aluminium.after(self.balances.aluminium(time, self.doses, USUAL_AL_PERCENT))

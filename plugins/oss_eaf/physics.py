@@ -37,7 +37,7 @@ class Bath(NamedTuple):
     iron_oxide_kg: Amount = 4.0
     slag_phosphorus: Amount = 0.0  # as % of the steel
 
-    def take(self, index: Any) -> "Bath":
+    def take(self, index: Any) -> Bath:
         return Bath._make(part[index] if np.ndim(part) else part for part in self)
 
 

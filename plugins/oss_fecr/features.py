@@ -90,7 +90,7 @@ class Layout:
     lively: tuple[str, ...]
     repeats_by_chance: int
 
-    def keeping(self, columns: Sequence[int]) -> "Layout":
+    def keeping(self, columns: Sequence[int]) -> Layout:
         inputs = tuple(self.inputs[column] for column in columns)
         signals = {signal for signal, _ in inputs}
         return replace(self, inputs=inputs, lively=tuple(name for name in self.lively if name in signals))

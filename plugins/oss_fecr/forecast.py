@@ -45,7 +45,7 @@ class Forecast:
     @classmethod
     def of(
         cls, parameters: Parameters, weights: Floats, calibrator: Calibrator, moment: Moment, tags: Tags
-    ) -> "Forecast":
+    ) -> Forecast:
         predictor = parameters.predictor
         layout = predictor.layout
         rows = layout.row(moment, tags)[None]

@@ -27,4 +27,4 @@ def mixed_percent(hearth_percent: float, made_percent: float, hearth_taps: float
 
 def excess_kwh_per_t(silicon_percent: ArrayLike, limit_percent: float, kwh_per_t: float) -> float:
     """The energy spent on silicon above the limit; for several possible results, its mean."""
-    return float(np.mean(np.maximum(np.subtract(silicon_percent, limit_percent), 0))) * kwh_per_t
+    return float(np.mean(np.maximum(np.asarray(silicon_percent, float) - limit_percent, 0))) * kwh_per_t

@@ -24,7 +24,7 @@ class Scale:
     offset: float | None = None
 
     @classmethod
-    def of(cls, silicon: Floats, offset: float | None = None) -> "Scale":
+    def of(cls, silicon: Floats, offset: float | None = None) -> Scale:
         scores = cls(0.0, 1.0, offset).score(silicon)
         return cls(float(scores.mean()), float(scores.std()) or 1.0, offset)
 
@@ -73,7 +73,7 @@ class Predictor:
         weights = self.weights if weights is None else weights
         return filled @ weights[:-1] + weights[-1] + (self.trees.predict(filled) if self.trees else 0)
 
-    def adapting(self, readout: Readout) -> "Predictor":
+    def adapting(self, readout: Readout) -> Predictor:
         return replace(self, weights=readout.weights, readout=readout)
 
     @cached_property

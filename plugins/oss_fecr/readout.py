@@ -27,18 +27,18 @@ class Readout:
     ridge: Floats
 
     @classmethod
-    def of(cls, rows: Floats, target: Floats, half_life: float, lasso: Floats, ridge: Floats) -> "Readout":
+    def of(cls, rows: Floats, target: Floats, half_life: float, lasso: Floats, ridge: Floats) -> Readout:
         size = rows.shape[1] + 1
         penalties = np.append(lasso, 0), np.append(ridge, 0)
         empty = cls(np.full(size, 0.05), np.zeros((size, size)), np.zeros(size), 0.0, half_life, *penalties)
         return empty._with(rows, target, rounds=8)
 
-    def after(self, rows: Floats, target: Floats) -> "Readout":
+    def after(self, rows: Floats, target: Floats) -> Readout:
         """The readout once it has seen these further rows, oldest first."""
         expected = rows @ self.weights[:-1] + self.weights[-1]
         return self._with(rows, target.clip(expected - LARGEST_SURPRISE, expected + LARGEST_SURPRISE), 1)
 
-    def _with(self, rows: Floats, target: Floats, rounds: int) -> "Readout":
+    def _with(self, rows: Floats, target: Floats, rounds: int) -> Readout:
         rows = np.column_stack([rows, np.ones(len(rows))])
         shares = 0.5 ** (np.arange(len(rows))[::-1] / self.half_life)
         kept = self.count * 0.5 ** (len(rows) / self.half_life)

@@ -27,7 +27,7 @@ class Scaling:
     offset: float | None = None
 
     @classmethod
-    def of(cls, layout: Layout, rows: Floats, offset: float | None = None) -> "Scaling":
+    def of(cls, layout: Layout, rows: Floats, offset: float | None = None) -> Scaling:
         """From training rows, in which every column must have a value."""
         silicon = np.array([signal == SILICON for signal, _ in layout.inputs])
         recipe = np.array([signal.startswith(RECIPE) for signal, _ in layout.inputs])
@@ -48,7 +48,7 @@ class Scaling:
         scores = ((values - self.centre) / self.scale).clip(-self.reach, self.reach)
         return np.where((self.low <= values) & (values <= self.high), scores, np.nan)
 
-    def keeping(self, columns: list[int]) -> "Scaling":
+    def keeping(self, columns: list[int]) -> Scaling:
         arrays = (self.centre, self.scale, self.low, self.high, self.reach, self.logged)
         centre, scale, low, high, reach, logged = (array[columns] for array in arrays)
         return Scaling(centre, scale, low, high, reach, logged, self.offset)

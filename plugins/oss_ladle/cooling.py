@@ -101,7 +101,7 @@ class Cooling:
     def noise_for(self, minutes: float) -> float:
         return self.noise * unevenness(minutes, self.usual)
 
-    def after(self, trip: Trip, minutes: float, drop: float) -> "Cooling":
+    def after(self, trip: Trip, minutes: float, drop: float) -> Cooling:
         """The belief after one more arrival. A wild reading counts as a three-sigma one."""
         named = features(trip, minutes, self.usual)
         new = [name for name in named if name not in self.columns][: max(MOST_COLUMNS - len(self.columns), 0)]

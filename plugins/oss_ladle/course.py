@@ -71,7 +71,7 @@ class Course:
         pairs = pairwise([*sorted(work), math.inf])
         return [(done + after_s, resumed) for done, resumed in pairs if resumed - done > after_s]
 
-    def before(self, time: float) -> "Course":
+    def before(self, time: float) -> Course:
         """The course without what happened from that time on."""
         started = [arc for arc in self.arcs if arc.start < time]
         return replace(

@@ -1,11 +1,7 @@
 """The ladle's heat physics, for checking against a textbook."""
 
-from typing import TypeVar
-
 from oss_desktop.sdk import Floats
 from oss_ladle.settings import LadleSettings
-
-T = TypeVar("T", float, Floats)
 
 STEFAN_BOLTZMANN = 5.670374e-8  # W/m² K⁴
 KELVIN = 273.15
@@ -20,12 +16,12 @@ def heating_c(mwh: float, mass_kg: float, settings: LadleSettings) -> float:
     return mwh * JOULES_PER_MWH / (mass_kg * settings.steel_heat_capacity)
 
 
-def radiation_w_m2(surface_c: T, ambient_c: float) -> T:
+def radiation_w_m2[T: (float, Floats)](surface_c: T, ambient_c: float) -> T:
     """What a black surface loses to its surroundings."""
     return STEFAN_BOLTZMANN * (((surface_c + KELVIN) ** 2) ** 2 - (ambient_c + KELVIN) ** 4)
 
 
-def radiation_slope(surface_c: T) -> T:
+def radiation_slope[T: (float, Floats)](surface_c: T) -> T:
     """How much more a black surface loses for each kelvin, in W/m² K."""
     kelvin = surface_c + KELVIN
     return 4 * STEFAN_BOLTZMANN * kelvin * kelvin * kelvin

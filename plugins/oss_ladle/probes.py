@@ -35,14 +35,14 @@ class Belief(NamedTuple):
     rg: float
     gg: float
 
-    def later(self, minutes: float, mwh: float, tonnes: float, unsure_c: float, noise: Noise) -> "Belief":
+    def later(self, minutes: float, mwh: float, tonnes: float, unsure_c: float, noise: Noise) -> Belief:
         offset, rate, gain, oo, ro, go, rr, rg, gg = self
         new_ro, new_go = ro + minutes * rr + mwh * rg, go + minutes * rg + mwh * gg
         oo += minutes * (ro + new_ro) + mwh * (go + new_go)
         oo += noise.per_minute * minutes + noise.per_mwh * mwh + noise.per_tonne * tonnes + unsure_c**2
         return Belief(offset + minutes * rate + mwh * gain, rate, gain, oo, new_ro, new_go, rr, rg, gg)
 
-    def measured(self, surprise: float, variance: float, doubt: float = 0.0) -> tuple[float, "Belief"]:
+    def measured(self, surprise: float, variance: float, doubt: float = 0.0) -> tuple[float, Belief]:
         """The log density of a probe that is `surprise` off, and the belief after it."""
         offset, rate, gain, oo, ro, go, rr, rg, gg = self
         oo += doubt

@@ -153,4 +153,4 @@ def test_a_checkpoint_without_tags_gets_them_back_from_the_history(period_s):
         station.update(history.between(station.latest, 2.2 * memory_s))
     first, second = (one.known(2.2 * memory_s).tags.raw("tag.T0") for one in (played, sought))
     assert len(first.time) > 100
-    assert all(map(np.array_equal, first, second))
+    assert all(map(np.array_equal, first, second, strict=True))

@@ -8,7 +8,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from asyncua import Server, ua
+from asyncua.common.utils import ServiceError
 from asyncua.crypto.permission_rules import User, UserRole
+from asyncua.server.internal_session import InternalSession
 
 from oss_desktop.sources.opcua.certificates import own_identity
 
@@ -41,7 +43,9 @@ class Plant:
     async def add(self, name, variant, history):
         index = await self.server.register_namespace("urn:plant")
         self.folder = self.folder or await self.server.nodes.objects.add_object(index, "Plant")
-        node = await self.folder.add_variable(ua.NodeId(name, index), ua.QualifiedName(name, index), variant)
+        node = await self.folder.add_variable_with_id(
+            ua.NodeId(name, index), ua.QualifiedName(name, index), variant
+        )
         self.nodes[name] = node
         await node.set_writable()
         if history:
@@ -59,9 +63,6 @@ class Plant:
 
 def limit_subscribing(most):
     """asyncua's server has no operation limits. This one has a limit that it does not state."""
-    from asyncua.common.utils import ServiceError
-    from asyncua.server.internal_session import InternalSession
-
     create = InternalSession.create_monitored_items
 
     async def limited(self, parameters):

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from plants import dense_history, dense_model, eventually
 from postgres import PASSWORD
+lazy import optuna
 
 from oss_desktop.sdk import GAP, History, Refusal, Sample
 from oss_desktop.store import blocks, schema, upkeep
@@ -25,7 +26,7 @@ def store(database, tmp_path):
 
 def journalled(store, history, parts, station="a"):
     edges = np.linspace(history.start - 1, history.end, parts + 1)
-    batches = filter(None, map(history.between, edges, edges[1:]))
+    batches = filter(None, map(history.between, edges[:-1], edges[1:], strict=True))
     store.journal.append(
         [Record(station, SAMPLES, batch.end, data=blocks.encode([batch])) for batch in batches]
     )
@@ -104,8 +105,6 @@ def test_a_newer_schema_is_refused(store, database, tmp_path):
 
 
 def test_searches_can_share_the_database(store, database, tmp_path):
-    import optuna
-
     storage = optuna.storages.RDBStorage(search_storage(database, tmp_path))
     optuna.create_study(storage=storage, study_name="shared").optimize(lambda trial: 1, n_trials=1)
     assert len(optuna.load_study(storage=storage, study_name="shared").trials) == 1

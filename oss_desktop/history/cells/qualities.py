@@ -36,7 +36,7 @@ IN_USE: dict[str, Callable[[int], bool]] = {
 def code_of(text: str) -> int | None:
     try:
         return int(text, 16) if text.lower().startswith("0x") else int(float(text.replace(",", ".")))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

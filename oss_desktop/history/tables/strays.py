@@ -36,7 +36,7 @@ def refuse_second_table(sheet: Sheet, time: str, untimed: NDArray[np.bool_]) -> 
     repeated, others = set(), {}
     for row, cells in zip(index, zip(*columns, strict=True), strict=True):
         kinds = [read_number(cell)[1] for cell in cells]
-        if all(map(_same_name, cells, sheet.columns)):
+        if all(map(_same_name, cells, sheet.columns, strict=True)):
             repeated.add(timed_above[row])
         elif kinds.count(Cell.WORD) > (not unnamed) and Cell.NUMBER not in kinds:
             others[timed_above[row]] = row

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from oss_desktop.engine.plugins import Plugins
 from oss_desktop.history import importer
@@ -24,10 +24,8 @@ from oss_desktop.training.twins import simulate
 
 MOST_JOURNAL_SAMPLES = 100_000_000
 
-T = TypeVar("T")
 
-
-class _Latest(Generic[T]):
+class _Latest[T]:
     """Keeps one result. The old one is let go first, since two might not fit in memory."""
 
     def __init__(self) -> None:

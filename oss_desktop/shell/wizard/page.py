@@ -3,7 +3,6 @@
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
@@ -19,8 +18,6 @@ from oss_desktop.shell.wizard.results_step import ResultsStep
 from oss_desktop.shell.wizard.save_step import SaveStep
 from oss_desktop.shell.wizard.step import Step
 from oss_desktop.widgets import Button, Label, Panel, column, row
-
-S = TypeVar("S", bound=Step)
 
 STEPS: dict[type[Step], str] = {
     DataStep: "data",
@@ -89,7 +86,7 @@ class WizardPage(QWidget):
         self.job.close()
         self._scratch.cleanup()
 
-    def _adopt(self, step: S) -> S:
+    def _adopt[S: Step](self, step: S) -> S:
         self._stack.addWidget(step)
         step.changed.connect(partial(self._void_after, step))
         step.failed.connect(self.problem.say)

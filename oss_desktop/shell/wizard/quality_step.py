@@ -63,7 +63,7 @@ class QualityStep(Step):
         self.table.chosen.connect(lambda: self._turns.add(self._plot))
 
     @cached_property
-    def plots(self) -> "_SignalPlots":
+    def plots(self) -> _SignalPlots:
         """Made while the first data is read, in a turn of the event loop of its own."""
         plots = _SignalPlots(self.desk.plant.timezone)
         plots.setToolTip("A long signal is thinned for the plot, which keeps its extremes.")

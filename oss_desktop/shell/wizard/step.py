@@ -1,7 +1,6 @@
 """What the wizard's steps have in common."""
 
 from collections.abc import Callable, Mapping
-from typing import TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLayout, QScrollArea, QSpinBox, QWidget
@@ -12,8 +11,6 @@ from oss_desktop.shell.job import Job
 from oss_desktop.shell.wizard.plan import Plan
 from oss_desktop.training.process import Work
 from oss_desktop.widgets import Label
-
-T = TypeVar("T")
 
 LARGEST_SEED = 999_999
 
@@ -52,7 +49,7 @@ class Step(QWidget):
     def finish(self) -> None:
         """Complete the plan, or raise `Refusal` if the wizard cannot go on yet."""
 
-    def run(
+    def run[T](
         self, work: Work[T], show: Callable[[T], object], ready: Callable[[], object] | None = None
     ) -> None:
         def done(result: T) -> None:
@@ -96,7 +93,7 @@ def chooser(editable: bool = False) -> QComboBox:
     return box
 
 
-def offer(box: QComboBox, choices: Mapping[T, str], chosen: T) -> None:
+def offer[T](box: QComboBox, choices: Mapping[T, str], chosen: T) -> None:
     """Fill it with titles by value. A chosen value that is not among them is added."""
     titles = choices if chosen in choices else {**choices, chosen: str(chosen)}
     box.clear()

@@ -1,7 +1,6 @@
 """The Heats page's tabs, each built in a turn of its own so that the first visit does not stall."""
 
 from functools import cached_property, partial
-from typing import TypeVar
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
@@ -22,7 +21,6 @@ TITLES = {
     "compare": "Compare models",
     "audit": "Audit",
 }
-Tab = TypeVar("Tab", bound=Browser | HeatReplay | OverlayTab | CompareTab | AuditTab)
 
 
 class Tabs(QStackedWidget):
@@ -70,6 +68,6 @@ class Tabs(QStackedWidget):
         self.browser.chosen.connect((tab := AuditTab(self._errands)).choose)
         return self._added(tab)
 
-    def _added(self, tab: Tab) -> Tab:
+    def _added[Tab: Browser | HeatReplay | OverlayTab | CompareTab | AuditTab](self, tab: Tab) -> Tab:
         self.addWidget(tab)
         return tab

@@ -66,8 +66,9 @@ async def serve(
             f"Cannot listen on port {port}: {error.strerror}. Choose another with --port."
         ) from None
     try:
-        started = ua.DataValue(ua.Variant(datetime.fromtimestamp(start, UTC)))
+        started = ua.DataValue(ua.Variant.date_time(datetime.fromtimestamp(start, UTC)))
         await server.write_attribute_value(ua.NodeId(ua.ObjectIds.Server_ServerStatus_StartTime), started)
+        assert server.bserver
         access = {
             "url": f"opc.tcp://{HOST}:{server.bserver.port}",
             "fingerprint": Certificate(identity.certificate.read_bytes()).fingerprint,

@@ -33,7 +33,9 @@ class StationTags:
         """Make the tags of those signals that the examples show to be timely."""
         self._folder.mkdir(parents=True, exist_ok=True)
         index = await self._server.register_namespace(NAMESPACE)
-        station = await self._server.nodes.objects.add_folder(ua.NodeId(self._name, index), self._name)
+        station = await self._server.nodes.objects.add_folder_with_id(
+            ua.NodeId(self._name, index), ua.QualifiedName(self._name, index)
+        )
         timely = {s.signal: s for s in examples if s.known_at == s.time and self._signals.find(s.signal)}
         for planned in {s.signal for s in examples if s.known_at < s.time}:
             timely.pop(planned, None)
@@ -69,15 +71,17 @@ class StationTags:
 
     async def _variable(self, station: Any, name: str, value: float | str, start: float) -> str:
         node_id = ua.NodeId(f"{self._name}.{name}", station.nodeid.NamespaceIndex)
-        node = await station.add_variable(node_id, ua.QualifiedName(name, node_id.NamespaceIndex), value)
+        node = await station.add_variable_with_id(
+            node_id, ua.QualifiedName(name, node_id.NamespaceIndex), ua.Variant.from_python(value)
+        )
         for attribute in (ua.AttributeIds.AccessLevel, ua.AttributeIds.UserAccessLevel):
             await node.set_attr_bit(attribute, ua.AccessLevel.HistoryRead)
         await self._server.iserver.history_manager.storage.new_historized_node(node_id, KEPT)
         self._nodes[name] = node_id
         await self._write(name, value, start)
-        return f"nsu={NAMESPACE};s={node_id.Identifier}"
+        return f"nsu={NAMESPACE};s={self._name}.{name}"
 
     async def _write(self, name: str, value: float | str, stamp: float) -> None:
-        data = ua.DataValue(ua.Variant(value), SourceTimestamp=datetime.fromtimestamp(stamp, UTC))
+        data = ua.DataValue(ua.Variant.from_python(value), SourceTimestamp=datetime.fromtimestamp(stamp, UTC))
         await self._server.write_attribute_value(self._nodes[name], data)
         await self._server.iserver.history_manager.storage.save_node_value(self._nodes[name], data)

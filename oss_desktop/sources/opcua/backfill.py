@@ -106,7 +106,7 @@ class _Reader:
                     record = sorted({c.time: c for c in before[node] + after[node]}.values(), key=by_time)
                     earlier = sum(change.time <= spans[node] + TICK_S for change in record)
                     records[node] = record[max(earlier - 1, 0) :]
-        except (ua.UaStatusCodeError, TimeoutError):
+        except ua.uaerrors.UaStatusCodeError, TimeoutError:
             pass  # no history service after all, or too slow a one
         return records
 

@@ -26,8 +26,10 @@ class Certificate:
     der: bytes
 
     @classmethod
-    def first_of(cls, chain: bytes) -> "Certificate":
-        return cls(uacrypto.x509_from_der(chain).public_bytes(Encoding.DER))
+    def first_of(cls, chain: bytes) -> Certificate:
+        if not (first := uacrypto.x509_from_der(chain)):
+            raise Refusal("The server has no certificate. Have one installed on it.")
+        return cls(first.public_bytes(Encoding.DER))
 
     @property
     def parsed(self) -> x509.Certificate:

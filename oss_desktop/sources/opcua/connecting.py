@@ -54,13 +54,13 @@ class _Client(Client):
     async def open_secure_channel(self, renew: bool = False) -> None:
         try:
             await super().open_secure_channel(renew)
-        except (AssertionError, ConnectionError):
+        except AssertionError, ConnectionError:
             if renew or self.security_policy.Mode == MODES["none"]:
                 raise ConnectionError from None
             # A server refuses a certificate by hanging up, or with a fault that asyncua cannot read.
             raise ua.uaerrors.BadSecurityChecksFailed from None
 
-    async def activate_session(self, username: str | None = None, **login: Any) -> Any:
+    async def activate_session(self, username: str | None = None, *others: Any, **login: Any) -> Any:
         if username and self.security_policy.Mode != MODES["encrypt"]:
             policy = self.server_policy(ua.UserTokenType.UserName).SecurityPolicyUri
             if (
@@ -68,7 +68,7 @@ class _Client(Client):
                 or not self.security_policy.peer_certificate
             ):
                 raise Refusal(IN_CLEAR)
-        return await super().activate_session(username, **login)
+        return await super().activate_session(username, *others, **login)
 
 
 @asynccontextmanager
@@ -99,10 +99,12 @@ async def _endpoint(access: Access) -> tuple[Any, Any]:
     allowed = POLICIES if access.policy == "strongest" else (access.policy,)
     for name in ("None",) if access.security == "none" else allowed:
         policy = getattr(security_policies, f"SecurityPolicy{name}")
-        with suppress(ua.UaError):
+        with suppress(ua.uaerrors.UaError):
             return Client.find_endpoint(endpoints, MODES[access.security], policy.URI), policy
     words = {mode: word for word, mode in MODES.items()}
-    offers = {f"{words.get(e.SecurityMode)} ({e.SecurityPolicyUri.rpartition('#')[2]})" for e in endpoints}
+    offers = {
+        f"{words.get(e.SecurityMode)} ({str(e.SecurityPolicyUri).rpartition('#')[2]})" for e in endpoints
+    }
     raise Refusal(
         f'{access.url} does not offer security = "{access.security}" with a policy that is allowed. '
         f"It offers: {', '.join(sorted(offers))}. Have it enabled on the server, or change the setting."
@@ -148,7 +150,7 @@ async def _log_in(client: _Client, target: Target) -> None:
             await client.load_client_certificate(*_loaded(target.base / access.user_certificate))
             key, form = _loaded(target.base / access.user_key)
             await client.load_private_key(key, passphrase, form)
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             raise Refusal(
                 f"Cannot use {access.user_certificate} with {access.user_key}. Check that both are there, "
                 "as .der or .pem, and that password_env holds the key's password if it has one."

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from asyncua import ua
 
@@ -16,8 +16,7 @@ from oss_desktop.sources.opcua.notifications import raw_of
 from oss_desktop.sources.opcua.problems import explain, tag_fault
 from oss_desktop.sources.opcua.session import Session
 
-T = TypeVar("T")
-Request = Callable[[Session, Any], Coroutine[Any, Any, T]]
+type Request[T] = Callable[[Session, Any], Coroutine[Any, Any, T]]
 ROOT = f"i={ua.ObjectIds.ObjectsFolder}"
 MOST_CHILDREN = 5_000
 LONGEST_S = 60.0
@@ -63,7 +62,7 @@ class Inspector:
         self._loop.run_forever()
         self._loop.close()
 
-    def _call(self, request: Request[T], argument: Any) -> T:
+    def _call[T](self, request: Request[T], argument: Any) -> T:
         try:
             if self._closed:
                 raise ConnectionError
@@ -75,7 +74,7 @@ class Inspector:
         except Exception as error:
             raise Refusal(explain(error, self.target.access.url, self.target.home)) from None
 
-    async def _ask(self, request: Request[T], argument: Any) -> T:
+    async def _ask[T](self, request: Request[T], argument: Any) -> T:
         async with self._turn:
             try:
                 self._session = self._session or await self._stack.enter_async_context(connected(self.target))

@@ -58,7 +58,7 @@ def read_published(data: Buffer) -> Message:
         if nodeid_from_binary(data) != DATA_CHANGE:  # no events are asked for, so it is a status change
             raise ConnectionError
         data.skip(1)
-        items += _changes(Primitives.Bytes.unpack(data))
+        items += _changes(Primitives.Bytes.unpack(data) or b"")
     return Message(sequence if count > 0 else 0, items)
 
 

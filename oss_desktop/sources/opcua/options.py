@@ -26,7 +26,7 @@ class NodeName(NamedTuple):
     identifier: int | str | UUID | bytes
 
     @classmethod
-    def of(cls, text: str) -> "NodeName":
+    def of(cls, text: str) -> NodeName:
         """Raises ValueError if it names no node."""
         if parts := NODE.fullmatch(text):
             with suppress(ValueError):

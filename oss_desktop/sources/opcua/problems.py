@@ -27,7 +27,9 @@ TAG_FAULTS = {
 
 
 def is_login_refused(error: Exception) -> bool:
-    return isinstance(error, ua.UaStatusCodeError) and ua.StatusCode(error.code).name in LOGIN_REFUSED
+    return (
+        isinstance(error, ua.uaerrors.UaStatusCodeError) and ua.StatusCode(error.code).name in LOGIN_REFUSED
+    )
 
 
 def tag_fault(code: int) -> str:
@@ -41,7 +43,7 @@ def tag_fault(code: int) -> str:
 def explain(error: Exception, url: str, home: Path) -> str:
     if isinstance(error, Refusal):
         return str(error)
-    if isinstance(error, ua.UaStatusCodeError):
+    if isinstance(error, ua.uaerrors.UaStatusCodeError):
         name = ua.StatusCode(error.code).name
         if name in LOGIN_REFUSED:
             return f"{url} refused the login ({name}). Check the user, and the password or certificate."

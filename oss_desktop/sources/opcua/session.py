@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from asyncua import ua
@@ -15,7 +15,6 @@ from oss_desktop.sources.cleaning.changes import Change
 from oss_desktop.sources.opcua.notifications import Raw
 from oss_desktop.sources.opcua.options import NodeName
 
-T = TypeVar("T")
 IDS = ua.ObjectIds
 CLOCK = ua.NodeId(IDS.Server_ServerStatus_CurrentTime)
 LARGEST_REQUEST = 500
@@ -52,7 +51,7 @@ class Session:
     started: float = -math.inf
 
     @classmethod
-    async def open(cls, client: Any) -> "Session":
+    async def open(cls, client: Any) -> Session:
         session = cls(client.uaclient, Limits(*[LARGEST_REQUEST] * 4))
         names = [f"Server_ServerCapabilities_OperationLimits_{name}" for name in LIMIT_NODES]
         nodes = [CLOCK, *(ua.NodeId(getattr(IDS, n)) for n in ("Server_ServerStatus_StartTime", *names))]
@@ -109,7 +108,7 @@ class Session:
         return Change(moment, node, value, quality)
 
 
-async def in_parts(
+async def in_parts[T](
     request: Callable[[Sequence[T]], Awaitable[list[Any]]], items: Sequence[T], size: int
 ) -> list[Any]:
     """The results of a request for every item. Some servers have a lower limit than they state."""

@@ -112,7 +112,9 @@ class OpcUaSource:
 
     def _fail(self, error: Exception) -> None:
         health = Health(False, explain(error, self._options.url, self._target.home))
-        if health != self._health and not isinstance(error, Refusal | OSError | ua.UaStatusCodeError):
+        if health != self._health and not isinstance(
+            error, Refusal | OSError | ua.uaerrors.UaStatusCodeError
+        ):
             log.warning("Unexpected failure of %s", self._options.url, exc_info=error)
         self._deliver(History(), health)
 

@@ -93,7 +93,7 @@ class Writer:
                 writes[name] = ua.WriteValue(node_id, ua.AttributeIds.Value, Value=ua.DataValue(variant))
         try:
             results = await in_parts(self._request, [*writes.values()], self._session.limits.write)
-        except ua.UaStatusCodeError as error:  # a refusal to be written to must not stop the reading
+        except ua.uaerrors.UaStatusCodeError as error:  # a refusal to be written to must not stop the reading
             results = [ua.StatusCode(error.code)] * len(writes)
         for name, status in zip(writes, results, strict=True):
             if status.is_bad():
@@ -140,6 +140,6 @@ def _variant(value: float | str, kind: Any) -> Any:
             variant = ua.Variant(whole, kind)
             ua.ua_binary.variant_to_binary(variant)
             return variant if abs(whole - float(value or 0)) <= 0.01 * abs(whole) else None
-    except (ValueError, struct.error):
+    except ValueError, struct.error:
         pass
     return None

@@ -66,7 +66,7 @@ class Standard:
     deviation: float
 
     @classmethod
-    def of(cls, values: Floats) -> "Standard":
+    def of(cls, values: Floats) -> Standard:
         known = values[~np.isnan(values)]
         return cls(float(known.mean()), float(known.std()) or 1.0) if len(known) else cls(0.0, 1.0)
 

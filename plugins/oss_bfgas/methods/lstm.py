@@ -55,10 +55,10 @@ def _fitted(
     return exported(cells, dense)
 
 
-def exported(cells: "torch.nn.LSTM", dense: "list[torch.nn.Linear]") -> Lstm:
+def exported(cells: torch.nn.LSTM, dense: list[torch.nn.Linear]) -> Lstm:
     """The trained layers as plain arrays."""
 
-    def plain(tensor: "torch.Tensor") -> np.ndarray:
+    def plain(tensor: torch.Tensor) -> np.ndarray:
         return tensor.detach().numpy().T.copy()
 
     feed = Readout(plain(cells.weight_ih_l0), plain(cells.bias_ih_l0 + cells.bias_hh_l0))

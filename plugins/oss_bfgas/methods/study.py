@@ -34,10 +34,10 @@ class Study:
     checked_from: int
 
     @classmethod
-    def of(cls, training: Training, fitted_share: float) -> "Study":
+    def of(cls, training: Training, fitted_share: float) -> Study:
         training.progress(0.0, "Screening the history")
         frame = whole_frame(training.tags, training.settings)
-        present = np.isfinite([frame[name] for name in frame.layout.targets])
+        present = np.isfinite(np.array([frame[name] for name in frame.layout.targets]))
         origins = np.flatnonzero(present[:, :-1].any(axis=0))
         checked_from = int(origins[int(fitted_share * len(origins))])
         fitted_until = checked_from - len(frame.layout.horizons)

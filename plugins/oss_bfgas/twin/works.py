@@ -31,7 +31,7 @@ class Plant:
     mixture_mj_nm3: float = 3.9
 
     @classmethod
-    def of(cls, seed: int) -> "Plant":
+    def of(cls, seed: int) -> Plant:
         if not seed:
             return cls()
         rng = np.random.default_rng([seed, 8])
@@ -127,7 +127,7 @@ def _pauses(
     for start in rng.integers(6, (size + NOTICE) // 5, rng.poisson(per_day * (size + NOTICE) / DAY)) * 5:
         length, share = int(rng.uniform(*lengths) // 5 * 5), 1 - round(rng.uniform(*depths), 2)
         planned[start : start + length] = np.minimum(planned[start : start + length], share)
-        begin = max(start + round(rng.normal(3, 5)), 1)
+        begin = max(int(start) + round(rng.normal(3, 5)), 1)
         run = slice(begin, begin + round(length * rng.lognormal(0.03, 0.12)))
         if rng.random() > 0.1:
             actual[run] = np.minimum(actual[run], share)

@@ -38,7 +38,7 @@ class State(NamedTuple):
         return (cell * 5 + self.composition) * 4 + self.group - 1
 
     @classmethod
-    def numbered(cls, number: int) -> "State":
+    def numbered(cls, number: int) -> State:
         return cls(number // 1260, number // 180 % 7, number // 20 % 9 - 3, number // 4 % 5, number % 4 + 1)
 
 

@@ -26,7 +26,7 @@ class Constants:
     reheat_kg_per_min: float
 
     @classmethod
-    def of(cls, plant: int) -> "Constants":
+    def of(cls, plant: int) -> Constants:
         ranges = (
             (1.0, 1.6), (25, 30), (1.5, 1.95), (0.85, 1.2), (0.88, 1.03),
             (0.004, 0.009), (0.7, 1.3), (1.4, 2.2), (0.9, 1.15), (25, 45),

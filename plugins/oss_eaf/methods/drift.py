@@ -31,13 +31,13 @@ class Drift:
     level: float = 0.0
     lean: float = 0.0
 
-    def at(self, time: float, new_heat: bool) -> "Drift":
+    def at(self, time: float, new_heat: bool) -> Drift:
         heats = max(abs(time - self.time) / self.heat_s, float(new_heat))
         kept = math.exp(-heats / self.memory)
         variance = kept**2 * self.variance + (1 - kept**2) * self.size**2
         return Drift(self.size, self.memory, self.heat_s, time, variance, kept * self.level, self.lean)
 
-    def after(self, gain: float, dose: float, noise: float) -> "Drift":
+    def after(self, gain: float, dose: float, noise: float) -> Drift:
         """Once a dose (Nm³/t) did `gain` more than this level foretold, give or take the variance `noise`."""
         total = noise + self.variance * dose**2
         surprise = min(max(gain / math.sqrt(total), -LARGEST_SURPRISE), LARGEST_SURPRISE)

@@ -73,8 +73,9 @@ def fitted(records: Sequence[Record]) -> tuple[Balance, list[Drift]]:
         curvature = rows.T @ (weight[:, None] * rows) + stretch.T @ stretch + precision
         gradient = rows.T @ (weight * error) - stretch.sum(axis=0)
         gradient += precision @ (balance.coefficients - prior.coefficients)
-        coefficients = balance.coefficients - np.linalg.solve(curvature, gradient)
-        coefficients[: len(KNOTS)] = np.maximum(coefficients[: len(KNOTS)], 0.2)
+        step: Floats = np.linalg.solve(curvature, gradient)
+        coefficients = balance.coefficients - step
+        coefficients[: len(KNOTS)] = coefficients[: len(KNOTS)].clip(0.2)
         balance = Balance(prior.usual, coefficients, np.linalg.inv(curvature), noise)
     return balance, path
 

@@ -44,7 +44,7 @@ class Lessons:
     inferred: dict[str, Any]
 
     @classmethod
-    def of(cls, training: Training) -> "Lessons":
+    def of(cls, training: Training) -> Lessons:
         heats = []
         for heat in training.heats:
             stages = stages_of(heat, training.settings.oxygen_flow_nm3_min)

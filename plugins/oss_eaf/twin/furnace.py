@@ -38,7 +38,7 @@ class Furnace:
     real_aluminium: float = 0.04  # the rest of a sample's aluminium is the wire that killed it
 
     @classmethod
-    def of(cls, plant: int) -> "Furnace":
+    def of(cls, plant: int) -> Furnace:
         """Plant 0 is like the paper's foundry. Any other number draws a different furnace."""
         if plant == 0:
             return cls()

@@ -44,7 +44,7 @@ def analyses(
         "Permutation importance",
         "R² lost when the signal is shuffled",
         [plain_name(signal) for signal in losses],
-        np.maximum(list(losses.values()), 0),
+        np.array(list(losses.values()), float).clip(0),
         f"The whole model, on later taps. {NOT_CAUSES}",
     )
     yield _normality(residuals[-MOST_TESTED_TAPS:])

@@ -31,7 +31,7 @@ class Rows:
     silicon: Floats
     pending: Floats
 
-    def __getitem__(self, index: slice | np.ndarray) -> "Rows":
+    def __getitem__(self, index: slice | np.ndarray) -> Rows:
         return Rows(self.values[index], self.silicon[index], self.pending[index])
 
     def __len__(self) -> int:

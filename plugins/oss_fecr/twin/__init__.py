@@ -88,7 +88,7 @@ def _smelted(
     usual, hearth_taps = plant.uniform(4.3, 4.6), plant.uniform(2, 4)
     unseen_carbon = 1.4 * wander(random, len(starts), 10) + 0.7 * drift(plant, starts)
     dosed_carbon = random.normal(0, 0.5, days)
-    hearth, silicon = usual * np.exp(random.normal(0, 0.08)), np.empty(len(starts))
+    hearth, silicon = usual * float(np.exp(random.normal(0, 0.08))), np.empty(len(starts))
     for tap in range(len(starts)):
         if tap and day[tap] > day[tap - 1]:
             dosed_carbon[day[tap]] -= FEEDBACK_CARBON_PERCENT * (

@@ -51,7 +51,7 @@ class Plant:
     way_min: float
 
     @classmethod
-    def of(cls, seed: int, settings: LadleSettings) -> "Plant":
+    def of(cls, seed: int, settings: LadleSettings) -> Plant:
         random = np.random.default_rng([seed, 7])
         shares = 1 / np.arange(1, len(GRADES) + 1) ** 1.2
         tundish_c = random.uniform(10, 22)

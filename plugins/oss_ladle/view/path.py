@@ -42,9 +42,12 @@ def draw_path(pen: Pen, box: QRectF, state: LadleState, scene: Scene) -> None:
         target = sum(state.window) / 2
         pen.write(beside(target, window.left() - 94, 90), f"target {target:.0f}", RIGHT)
 
-    band = [*map(at, path.time, path.high), *map(at, path.time[::-1], path.low[::-1])]
+    band = [
+        *map(at, path.time, path.high, strict=True),
+        *map(at, path.time[::-1], path.low[::-1], strict=True),
+    ]
     pen.shape(band, theme.faded(colours.accent, 0.18))
-    pen.line(map(at, path.time, path.value), colours.accent, 1.6)
+    pen.line(map(at, path.time, path.value, strict=True), colours.accent, 1.6)
     pen.dot(at(start, path.value[0]), 3, colours.accent)
 
     times = QRectF(plot.left(), plot.bottom() + 2, box.right() - plot.left(), LINE)
