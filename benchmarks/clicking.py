@@ -15,8 +15,8 @@ from benchmarks.measure import Result
 from oss_desktop.engine.client import Engine
 from oss_desktop.engine.imports import import_in_turn
 from oss_desktop.engine.site import Site
+from oss_desktop.shell.collector import Collector
 from oss_desktop.shell.desk import Desk
-from oss_desktop.shell.event_loop import COLLECT_EVERY_MS, collect_garbage
 from oss_desktop.shell.turns import Turns
 from oss_desktop.shell.window import Window
 
@@ -41,7 +41,7 @@ def shown(site: Site, width: int, height: int) -> Iterator[tuple[Window, Engine]
     import_in_turn()
     app, engine = QApplication.instance() or QApplication([]), Engine(site)
     window = Window(desk := Desk(site, engine))
-    QTimer(window, interval=COLLECT_EVERY_MS, timeout=collect_garbage).start()
+    Collector(window).start()
 
     def started() -> bool:
         running = sum(not last.stale or bool(last.failure) for last in desk.snapshots.values())
@@ -49,7 +49,6 @@ def shown(site: Site, width: int, height: int) -> Iterator[tuple[Window, Engine]
 
     try:
         gc.disable()
-        gc.freeze()
         window.resize(width, height)
         timed(window, window.show, lambda: desk.plugin_states and started())
         if failures := [last.failure for last in desk.snapshots.values() if last.failure]:

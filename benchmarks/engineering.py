@@ -50,7 +50,9 @@ class Engineer:
     def reach(self, pane: ReplayPane, click: Callable[[], object], moment: float | None = None) -> Timing:
         def reached() -> bool:
             last = pane.transport and pane.replay and self.window.desk.snapshots.get(pane.replay.station)
-            return bool(last and not last.stale and moment in (None, last.scene.now))
+            if not last or last.stale:
+                return False
+            return moment is None or last.scene.now == max(moment, pane.transport.start)
 
         return self.timed(click, reached)
 

@@ -1,6 +1,5 @@
 """Imports ten million values to Parquet, beside a bare pandas read that is told the format."""
 
-import multiprocessing
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -85,9 +84,9 @@ def _cost(work: Callable[[Path, str], None], path: Path, layout: str) -> tuple[f
 
 
 def cost(work: Callable[[Path, str], None], path: Path, layout: str) -> tuple[float, float]:
-    """CPU seconds and the rise of peak memory in MB, in a process of its own."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_cost, work, path, layout).result()
+    """CPU seconds and the rise of peak memory in MB, of the quickest of three runs in fresh processes."""
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        return min(pool.submit(_cost, work, path, layout).result() for _ in range(3))
 
 
 def run() -> Iterator[Result]:

@@ -13,20 +13,19 @@ from PySide6.QtCore import QCoreApplication, QEvent, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QWidget
 
-from oss_desktop.engine.allocator import return_free_memory, share_one_heap
+from oss_desktop.engine.allocator import share_one_heap
 from oss_desktop.engine.imports import import_in_turn
 from oss_desktop.engine.logs import log_to_file, without_secrets
 from oss_desktop.engine.messages import OpenReplay
 from oss_desktop.engine.site import Site
 from oss_desktop.sdk import Refusal
 from oss_desktop.shell.background import explained
+from oss_desktop.shell.collector import Collector
 from oss_desktop.shell.desk import Desk, EngineLink
 from oss_desktop.shell.no_plant import NoPlant
 from oss_desktop.shell.station.view_pane import ViewPane
 from oss_desktop.shell.window import Window
 from oss_desktop.widgets import theme
-
-COLLECT_EVERY_MS = 200
 
 log = logging.getLogger(__name__)
 
@@ -63,27 +62,15 @@ def run_window(site: Site, engine: EngineLink, replay: OpenReplay | None, rememb
     sys.excepthook = partial(show_error, desk)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
-    collector = QTimer(window, interval=COLLECT_EVERY_MS)
-    collector.timeout.connect(collect_garbage)
-    collector.start()
+    Collector(window).start()
     if replay:
         desk.open_replay(replay)
     window.show()
-    gc.freeze()
     app.exec()
     sys.excepthook = sys.__excepthook__
     window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     return window.next_site
-
-
-def collect_garbage() -> None:
-    """Python would collect on whichever thread is running, but Qt objects must die on this one."""
-    due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-    if due[0]:
-        gc.collect(2 if due[2] else 1 if due[1] else 0)
-        if due[2]:
-            return_free_memory()
 
 
 def show_error(

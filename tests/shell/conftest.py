@@ -6,8 +6,8 @@ import pytest
 from plants import dense_model, eventually, live_station, site_with
 
 from oss_desktop.engine.client import Engine
+from oss_desktop.shell.collector import collect_garbage
 from oss_desktop.shell.desk import Desk
-from oss_desktop.shell.event_loop import collect_garbage
 from oss_desktop.shell.window import Window
 
 

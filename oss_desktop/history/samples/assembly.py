@@ -239,16 +239,14 @@ def _grid(parts: list[Channel], signals: Texts) -> Rows:
     """The quick way, for the full columns of one table: its lines are sorted, and not its cells."""
     order = np.lexsort((parts[0].lines, _column(parts[:1], "known_at")))
 
-    line = np.repeat(order, len(parts))
-
     def of_line(name: str) -> Any:
-        return getattr(parts[0], name).take(line)
+        return np.broadcast_to(getattr(parts[0], name)[order, None], (len(order), len(parts))).flatten()
 
     def of_cell(name: str) -> Any:
         return np.stack([getattr(part, name) for part in parts]).T[order].ravel()
 
     time, heat = of_line("time"), of_line("heat")
-    signal = signals.take(np.tile(np.arange(len(parts), dtype=np.int32), len(order)))
+    signal = np.tile(signals, len(order))
     known_at = time if parts[0].known_at is parts[0].time else of_line("known_at")
     text = np.broadcast_to(BLANK, len(time))
     return Rows(time, heat, signal, of_cell("value"), known_at, of_cell("quality"), text)

@@ -89,7 +89,7 @@ def even_columns(data: bytes, separator: str, width: int, first_line: int) -> li
         table = pyarrow.csv.read_csv(
             pa.py_buffer(data),
             pyarrow.csv.ReadOptions(
-                use_threads=False, block_size=1 << 22, skip_rows=first_line - 1, column_names=keys
+                use_threads=False, block_size=1 << 20, skip_rows=first_line - 1, column_names=keys
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
