@@ -1,5 +1,7 @@
 """A station on the plant page: its advice, main figure, small trend and health."""
 
+from bisect import bisect
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
@@ -22,13 +24,11 @@ class Tile(Panel):
         super().__init__()
         self._desk, self._station = desk, station
         self.headline, self.figure, self._spark = BigText(), ExpectedFigure(), _Spark()
-        self._subject, self.detail = Label(role="muted"), Label(role="muted", wrap=True)
+        self._subject, self.detail = Label(role="muted"), _Excerpt()
         self._mode, self._age, self._alarms, self._model = Label(), Label(), Label(), Label()
         name = Label(title, "heading")
         for label in (name, self._subject, self.detail):
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.detail.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 1)
         head, foot = row(name, self._alarms, self._mode), row(self._model, None, self._age)
         head.setStretch(0, 1)
         self.body.setContentsMargins(14, 14, 14, 10)
@@ -76,6 +76,34 @@ class Tile(Panel):
             self._desk.show_page(STATION + self._station)
         else:
             super().keyPressEvent(event)
+
+
+class _Excerpt(Label):
+    """Two lines. They end in an ellipsis if there is more, so that half a sentence is not taken for all."""
+
+    def __init__(self) -> None:
+        super().__init__(role="muted", wrap=True)
+        self._whole = ""
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 1)
+
+    def say(self, text: str, role: str | None = None) -> None:
+        self._whole = text
+        super().say(self._fitted(), role)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.setText(self._fitted())
+
+    def _fitted(self) -> str:
+        if not self._overflows(self._whole):
+            return self._whole
+        words = self._whole.split()
+        count = bisect(range(1, len(words)), False, key=lambda n: self._overflows(" ".join(words[:n]) + "…"))
+        return " ".join(words[:count]) + "…"
+
+    def _overflows(self, text: str) -> bool:
+        needed = self.fontMetrics().boundingRect(self.contentsRect(), Qt.TextFlag.TextWordWrap, text)
+        return needed.height() > 2.5 * self.fontMetrics().lineSpacing()
 
 
 class _Spark(Drawing):
