@@ -11,6 +11,7 @@ from benchmarks.soak.server import PlantServer
 from oss_desktop.engine.messages import Accept, Acknowledge, Snapshot
 from oss_desktop.sdk import DAY_S, MINUTE_S
 from oss_desktop.shell.job import Job
+from oss_desktop.shell.models.watch import DriftWatch
 from oss_desktop.shell.pages import PAGES, STATION
 from oss_desktop.shell.window import Window
 
@@ -135,6 +136,7 @@ class Shifts:
         page = self._window.page("Heats")
         page.open_journal(self._stations[0])
         yield lambda: page.opened
+        self._window.findChild(DriftWatch).check()
         self.done["journals opened"] += 1
 
     def _respond(self) -> None:
