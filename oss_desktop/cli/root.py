@@ -9,6 +9,9 @@ import typer
 
 from oss_desktop import cli
 from oss_desktop.cli.launch import reporting_errors
+lazy from oss_desktop.training.process import give_way
+
+HEAVY = {"evaluate", "export", "import", "report", "simulate", "train"}
 
 
 def gather() -> typer.Typer:
@@ -28,4 +31,6 @@ def run() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, it could not take every script
         sys.stdout.reconfigure(encoding="utf-8")
     with reporting_errors():
+        if HEAVY.intersection(sys.argv[1:2]):
+            give_way()
         gather()(prog_name="oss-desktop")

@@ -88,14 +88,19 @@ def part_of(progress: Progress, start: float, end: float, name: str = "") -> Pro
     return lambda share, step: progress(start + share * (end - start), f"{name}: {step}" if name else step)
 
 
-def _serve(pipe: Connection, niceness: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+def give_way(niceness: int = NICENESS) -> None:
+    """Lowers this process's priority, so that live advice on the same PC comes first."""
     if sys.platform == "win32":
         this_process = ctypes.c_void_p(-1)
         ctypes.windll.kernel32.SetPriorityClass(this_process, BELOW_NORMAL_PRIORITY_CLASS)
     else:
         os.nice(niceness)
+
+
+def _serve(pipe: Connection, niceness: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    give_way(niceness)
     with suppress(EOFError, OSError):
         while pipe.poll(None):
             _do_next(pipe)

@@ -156,3 +156,13 @@ def test_answers_are_strict_ascii_json_whatever_numbers_a_plugin_gives(folder, m
         "unit": "m³",
         "oxygen": None,
     }
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has priority classes instead")
+@pytest.mark.parametrize(("command", "lower_by"), [("train", 10), ("report", 10), ("run", 0)])
+def test_heavy_commands_give_way_to_a_running_plant(command, lower_by):
+    script = (
+        "import atexit, os, oss_desktop.cli as cli; atexit.register(lambda: print(os.nice(0))); cli.main()"
+    )
+    said = subprocess.check_output([sys.executable, "-c", script, command, "--help"], text=True)
+    assert int(said.split()[-1]) == min(19, os.nice(0) + lower_by)
