@@ -54,6 +54,7 @@ class Background(QObject):
             outcome = partial(_report, error, failed)
         with suppress(RuntimeError):  # the parent has been deleted
             self._finished.emit(job, outcome)
+        del outcome  # an error's traceback holds this frame, and would keep the job's data until a collection
 
     def _deliver(self, job: int, outcome: Callable[[], object]) -> None:
         if job == self._job:

@@ -119,14 +119,18 @@ class MethodsStep(Step):
         for box in (self.seed, self.loop_size):
             box.valueChanged.connect(self.changed)
 
-    def prepare(self, ready: Callable[[], object]) -> None:
+    def build(self) -> None:
+        """The forms for the plan's unit, unless they are there."""
         plan = self.plan
         given = plan.plant.station(plan.station).settings if plan.station else {}
         if self._built_for != (plan.unit, plan.station, given):
             self._built_for = plan.unit, plan.station, given
             self._build(self.unit, given)
+
+    def prepare(self, ready: Callable[[], object]) -> None:
+        self.build()
         for widget in (self.loop, self.loop_size):
-            widget.setVisible(isinstance(plan.origin, Twin) and bool(self.unit.kpis))
+            widget.setVisible(isinstance(self.plan.origin, Twin) and bool(self.unit.kpis))
         ready()
 
     def finish(self) -> None:

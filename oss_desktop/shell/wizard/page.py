@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 from oss_desktop.sdk import Refusal
 from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.job import Job, JobBar
+from oss_desktop.shell.turns import Turns
 from oss_desktop.shell.wizard.data_step import DataStep
 from oss_desktop.shell.wizard.mapping_step import MappingStep
 from oss_desktop.shell.wizard.methods_step import MethodsStep
@@ -35,7 +36,7 @@ TRAINING = (
 class WizardPage(QWidget):
     """Going back loses nothing. A change makes the later steps void, until they are reached again.
 
-    A step is built when it is first needed, since all six at once would stall the window.
+    The later steps are built a turn each, ahead of their use: all at once would stall the window.
     """
 
     def __init__(self, desk: Desk) -> None:
@@ -59,6 +60,10 @@ class WizardPage(QWidget):
         desk.plant_changed.connect(self._plant_changed)
         desk.plugins_ready.connect(self._plant_changed)
         self._show(self.data)
+        self._turns = Turns(self)
+        for index in range(1, len(STEPS)):
+            self._turns.add(partial(self._step, index))
+        self._turns.add(lambda: self.quality.plots)
 
     @cached_property
     def mapping(self) -> MappingStep:
@@ -141,6 +146,8 @@ class WizardPage(QWidget):
         self.current, self._reached = step, max(self._reached, _place(step))
         self.problem.say("", "problem")
         self._refresh()
+        if isinstance(step, QualityStep):
+            self._turns.add(self.methods.build)
 
     def _void_after(self, step: Step) -> None:
         self._reached = min(self._reached, _place(step))

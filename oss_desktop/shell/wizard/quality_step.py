@@ -64,7 +64,7 @@ class QualityStep(Step):
 
     @cached_property
     def plots(self) -> _SignalPlots:
-        """Made while the first data is read, in a turn of the event loop of its own."""
+        """Made in a turn of the event loop of its own."""
         plots = _SignalPlots(self.desk.plant.timezone)
         plots.setToolTip("A long signal is thinned for the plot, which keeps its extremes.")
         self._signals.addWidget(plots, 1)
@@ -72,7 +72,6 @@ class QualityStep(Step):
 
     def prepare(self, ready: Callable[[], object]) -> None:
         self.run(partial(work.surveyed, replace(self.plan)), self._show, ready)
-        self._turns.add(lambda: self.plots)
 
     def save_report(self, path: Path) -> None:
         self.run(
