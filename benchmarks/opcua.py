@@ -73,6 +73,7 @@ def _bare(server: PlantServer) -> tuple[float, int]:
     ours, theirs = context.Pipe()
     client = context.Process(target=_count, args=(server.url, theirs), daemon=True)
     client.start()
+    theirs.close()  # so that its failure ends the wait
     ours.recv()
     seconds = _storm(server, client.pid)
     ours.send(None)
@@ -93,7 +94,7 @@ def _count(url: str, pipe: Connection) -> None:
             index = await client.get_namespace_index("urn:plant")
             nodes = [client.get_node_from_string(f"ns={index};s={name}") for name in NAMES]
             subscription = await client.create_subscription(100, counter)
-            await subscription.subscribe_data_change(nodes, queuesize=1_000, sampling_interval=0)
+            await subscription.subscribe_data_change_many(nodes, queuesize=1_000, sampling_interval=0)
             pipe.send(None)
             await asyncio.to_thread(pipe.recv)
         return counter.count
