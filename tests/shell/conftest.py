@@ -1,6 +1,7 @@
 import gc
 import multiprocessing
 import threading
+from types import SimpleNamespace
 
 import pytest
 from plants import dense_model, eventually, live_station, site_with
@@ -59,3 +60,12 @@ def window(desk, qtbot):
     window.resize(1366, 768)
     window.show()
     return window
+
+
+@pytest.fixture
+def desk_without_engine(qapp, site):
+    """For pages that need none, as an engine is slow to start."""
+    desk = Desk(site, SimpleNamespace(poll=list, send=lambda *_: 0, close=list))
+    desk.plugin_states = ()
+    yield desk
+    desk.close()

@@ -1,6 +1,5 @@
 import time
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 from dense_unit import UNIT, DenseSettings
@@ -10,7 +9,6 @@ from PySide6.QtCore import QEvent, QObject
 from oss_desktop.engine.plant import read_plant
 from oss_desktop.sdk import DAY_S, History, Model, Refusal, Simulation
 from oss_desktop.sdk.plain import pack, unpack
-from oss_desktop.shell.desk import Desk
 from oss_desktop.shell.models import shelf
 from oss_desktop.shell.models.watch import DriftWatch
 from oss_desktop.store import blocks
@@ -38,12 +36,8 @@ def site(tmp_path, dense_plugin, engineers):
 
 
 @pytest.fixture
-def desk(qapp, site):
-    """The page needs no engine, which would be slow to start."""
-    desk = Desk(site, SimpleNamespace(poll=list, send=lambda *_: 0, close=list))
-    desk.plugin_states = ()
-    yield desk
-    desk.close()
+def desk(desk_without_engine):
+    return desk_without_engine
 
 
 @pytest.fixture

@@ -1,23 +1,17 @@
 import multiprocessing
 from importlib.metadata import entry_points
-from types import SimpleNamespace
 
 import pytest
 from plants import live_station, site_with
 
-from oss_desktop.shell.desk import Desk
 from oss_desktop.store.database import Store
 
 UNITS = sorted(entry.name for entry in entry_points(group="oss_desktop"))
 
 
 @pytest.fixture
-def desk(qapp, site):
-    """Training needs no engine, and five of them would be slow to start."""
-    desk = Desk(site, SimpleNamespace(poll=list, send=lambda *_: 0, close=list))
-    desk.plugin_states = ()
-    yield desk
-    desk.close()
+def desk(desk_without_engine):
+    return desk_without_engine
 
 
 @pytest.fixture
