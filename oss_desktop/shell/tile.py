@@ -85,7 +85,7 @@ class _Excerpt(Label):
         super().__init__(role="muted", wrap=True)
         self._whole = ""
         self.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 1)
+        self.setFixedHeight(self._height_of("one\ntwo"))
 
     def say(self, text: str, role: str | None = None) -> None:
         self._whole = text
@@ -102,8 +102,10 @@ class _Excerpt(Label):
         return " ".join(words[:count]) + "…"
 
     def _overflows(self, text: str) -> bool:
-        needed = self.fontMetrics().boundingRect(self.contentsRect(), Qt.TextFlag.TextWordWrap, text)
-        return needed.height() > 2.5 * self.fontMetrics().lineSpacing()
+        return self._height_of(text) > self.height() + self.fontMetrics().lineSpacing() / 2
+
+    def _height_of(self, text: str) -> int:
+        return self.fontMetrics().boundingRect(self.contentsRect(), Qt.TextFlag.TextWordWrap, text).height()
 
 
 class _Spark(Drawing):

@@ -101,8 +101,9 @@ def _batches(heats: Sequence[Sequence[Evidence]]) -> list[_Batch]:
             ]
         )
         causes = table[:, :, 1:-4]
-        columns, clocks, noises = np.split(table[:, :, 1:].transpose(2, 0, 1), [-4, -2])
-        parts: tuple[Floats, ...] = (
+        layers: list[Floats] = np.split(np.moveaxis(table[:, :, 1:], 2, 0), [-4, -2])
+        columns, clocks, noises = layers
+        parts = (
             columns[..., None] * columns[:, :, None],
             np.minimum(clocks[..., None], clocks[:, :, None]),
             noises[..., None] * np.eye(count),
