@@ -123,9 +123,18 @@ class MethodsStep(Step):
         """The forms for the plan's unit, unless they are there."""
         plan = self.plan
         given = plan.plant.station(plan.station).settings if plan.station else {}
-        if self._built_for != (plan.unit, plan.station, given):
-            self._built_for = plan.unit, plan.station, given
-            self._build(self.unit, given)
+        if self._built_for == (plan.unit, plan.station, given):
+            return
+        self._built_for, unit = (plan.unit, plan.station, given), self.unit
+        self.cards = {method.name: MethodCard(unit, method, plan) for method in unit.methods}
+        self.settings = SettingsForm(unit.settings, given)
+        self.settings.changed.connect(self.changed)
+        for card in self.cards.values():
+            card.changed.connect(self.changed)
+        refill(self._methods, column(*self.cards.values(), None))
+        refill(self._settings, column(self.settings))
+        self.loop_size.setValue(max(2, min(unit.twin_size // 4, MOST_LOOP_HEATS)))
+        self.loop_size.setSuffix(f" {unit.heat_word if unit.has_heats else 'day'}s")
 
     def prepare(self, ready: Callable[[], object]) -> None:
         self.build()
@@ -140,14 +149,3 @@ class MethodsStep(Step):
         plan.settings = self.settings.changes()
         plan.recipes = tuple(card.recipe(plan.settings, self.seed.value()) for card in cards)
         plan.loop_size = self.loop_size.value() if self.loop.isChecked() and self.unit.kpis else 0
-
-    def _build(self, unit: Unit, given: Mapping[str, Any]) -> None:
-        self.cards = {method.name: MethodCard(unit, method, self.plan) for method in unit.methods}
-        self.settings = SettingsForm(unit.settings, given)
-        self.settings.changed.connect(self.changed)
-        for card in self.cards.values():
-            card.changed.connect(self.changed)
-        refill(self._methods, column(*self.cards.values(), None))
-        refill(self._settings, column(self.settings))
-        self.loop_size.setValue(max(2, min(unit.twin_size // 4, MOST_LOOP_HEATS)))
-        self.loop_size.setSuffix(f" {unit.heat_word if unit.has_heats else 'day'}s")
